@@ -4,8 +4,26 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+from analysis import read_table
+
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=30)
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save a data frame, text or bytes, and read it as a table. `new` is a file of new cases."""
+
+    def write_and_read(content, *args, name="table.csv", new=None, **options):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        if new is not None:
+            options["predict"] = tmp_path / "new.csv"
+            options["predict"].write_text(new, encoding="utf-8")
+        return read_table(tmp_path / name, *args, **options)
+
+    return write_and_read
 
 
 @pytest.fixture(scope="session")

@@ -7,16 +7,6 @@ from scipy.stats import f_oneway
 
 from analysis.inputs.errors import InputError
 from analysis.inputs.rows import likeness
-from analysis.inputs.table import read_table
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(table, **options):
-        table.to_csv(tmp_path / "table.csv", index=False)
-        return read_table(tmp_path / "table.csv", **options)
-
-    return write_and_read
 
 
 def clustered(sizes, p=5, correlation=0.6, spanning=False, seed=0):

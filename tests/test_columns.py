@@ -15,16 +15,14 @@ X = [1.5, 0.25, 3.5, 2.0, 6.5, 4.0, 7.25, 5.5]
 
 
 @pytest.fixture
-def read(tmp_path):
-    def write_and_read(columns=(), new=None, **options):
-        table = pd.DataFrame({"group": GROUPS, "x": X, **dict(columns)}, dtype=object)
-        table.to_csv(tmp_path / "table.csv", index=False)
-        if new is not None:
-            options["predict"] = tmp_path / "new.csv"
-            options["predict"].write_text(new, encoding="utf-8")
-        return read_table(tmp_path / "table.csv", **options)
+def read(read):
+    """A table of GROUPS and X, with these further columns."""
 
-    return write_and_read
+    def with_columns(columns=(), **options):
+        table = pd.DataFrame({"group": GROUPS, "x": X, **dict(columns)}, dtype=object)
+        return read(table, **options)
+
+    return with_columns
 
 
 def test_admissions():
@@ -151,7 +149,7 @@ def test_blank_groups_and_groups_of_one_are_unknown_cases(read):
 
 def test_new_cases_are_matched_by_name(read):
     new = "SEX;extra;x;id\nM;0;2,5;k\nf;0;;l\nother;0;1;m\n"
-    data = read({"id": range(8), "sex": list("fm") * 4}, new)
+    data = read({"id": range(8), "sex": list("fm") * 4}, new=new)
     np.testing.assert_array_equal(data.unknown, [[2.5, 1], [np.nan, 0], [1, np.nan]])
     assert data.unknown_source.to_dict() == dict.fromkeys("klm", "new.csv")
     assert data.notes[-1].endswith("2 unknown cases: 2, 3.")

@@ -4,26 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.inputs.table import read_table
-
 
 @pytest.fixture
 def table():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(100, 2)), columns=["x", "y"])
     return frame.assign(sex=rng.choice(["f", "m"], 100), group=np.repeat([7, 3, 5], [52, 40, 8]))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(table, new=None, **options):
-        table.to_csv(tmp_path / "table.csv", index=False)
-        if new is not None:
-            options["predict"] = tmp_path / "new.csv"
-            options["predict"].write_text(new, encoding="utf-8")
-        return read_table(tmp_path / "table.csv", **options)
-
-    return write_and_read
 
 
 @pytest.mark.parametrize(
@@ -47,7 +33,7 @@ def test_filling_ignores_the_groups(read, table):
     table["x"] += table["group"]
     table.loc[::3, "x"] = np.nan
     table.loc[::10, "sex"] = None
-    data = read(table, "x,y,sex\n,,m\n1,2,\n?,?,?\n")
+    data = read(table, new="x,y,sex\n,,m\n1,2,\n?,?,?\n")
     np.testing.assert_array_equal(data.features["x"], table["x"].fillna(table["x"].median()))
     np.testing.assert_array_equal(data.features["sex: (no value)"], table["sex"].isna())
     assert data.filled.to_dict() == {"x": 34, "sex": 10} and data.telling_gaps == []
@@ -68,6 +54,6 @@ def test_no_group_vanishes_unnamed(read, table):
 
 def test_the_groups_of_new_cases_are_kept(read, table):
     table.loc[0, "group"] = None
-    data = read(table, "Group,x,y,sex\n3.0,1,2,f\n,,,\n,1,2,f\n9,1,2,m\n07,1,2,m\n")
+    data = read(table, new="Group,x,y,sex\n3.0,1,2,f\n,,,\n,1,2,f\n9,1,2,m\n07,1,2,m\n")
     assert data.unknown_groups.tolist() == [None, 3, None, "9", 7]
     assert data.unknown_labels.tolist() == [1, 1, 3, 4, 5]

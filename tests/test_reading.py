@@ -19,16 +19,6 @@ VALUES = [[1.5, 7], [2.25, 3], [-4.5, 9], [3.5, 2]]
 ROWS = [["group", "x", "y"], *([group, *row] for group, row in zip("aabb", VALUES, strict=True))]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, *args, name="table.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, *args, **options)
-
-    return write_and_read
-
-
 def one_column(cells, separator=";"):
     return f"group{separator}x\n" + "".join(
         f"{'ab'[row % 2]}{separator}{cell}\n" for row, cell in enumerate(cells)

@@ -22,17 +22,6 @@ TEXT = BASE.to_csv(index=False, lineterminator="\n")
 NAMES = [f"Person {letter}" for letter in "abcdefghijklmnopqr"]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, name="table.csv", **options):
-        if isinstance(content, pd.DataFrame):
-            content = content.to_csv(index=False)
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, **options)
-
-    return write_and_read
-
-
 def assert_base(data):
     np.testing.assert_array_equal(data.features, BASE[["x", "y"]])
     assert data.groups.tolist() == BASE["group"].tolist() and data.unknown.empty
@@ -165,7 +154,7 @@ def test_encodings(read):
 )
 def test_a_refusal_says_what_the_file_is(read, content, name, message):
     with pytest.raises(InputError, match=message):
-        read(content, name)
+        read(content, name=name)
 
 
 @pytest.mark.parametrize("error", ["#SPILL!", "#CALC!"])
