@@ -43,7 +43,7 @@ def prepare(
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
     chosen = _priors(priors, labels, sizes)
-    units = Units(np.arange(len(x)), sizes)
+    units = Units.of_rows(sizes)
     sample = Sample(codes[order], order, sizes, chosen, labels, names, index, units, x[order])
     check_values(x, names, index)
     typical = np.abs(sample.centres).max(axis=0)
@@ -56,13 +56,15 @@ def with_clusters(sample: Sample, clusters: Any) -> Sample:
     """The sample with other units: a label for each row in the user's order, or None for rows."""
     n = len(sample.x)
     if clusters is None:
-        return replace(sample, units=Units(np.arange(n), sample.sizes))
+        return replace(sample, units=Units.of_rows(sample.sizes))
     if np.ndim(clusters) != 1 or len(clusters) != n:
         raise InputError(f"clusters must be one column with a label for each of the {n:,} rows.")
-    numbers = pd.factorize(pd.Series(clusters))[0]
+    labels = clusters if isinstance(clusters, np.ndarray) else pd.Series(clusters).array
+    numbers = pd.factorize(labels[sample.order])[0]
     if numbers.min() < 0:
-        raise InputError(f"The cluster is missing at position {numbers.argmin()}, counting from 0.")
-    return replace(sample, units=Units.of_clusters(numbers[sample.order], sample.codes))
+        position = sample.order[numbers < 0].min()
+        raise InputError(f"The cluster is missing at position {position}, counting from 0.")
+    return replace(sample, units=Units.of_clusters(numbers, sample.sizes))
 
 
 def as_matrix(features: Any) -> Array:

@@ -46,7 +46,7 @@ def product(left: Array, right: Array) -> Array:
 
 
 def inverses(stack: Array) -> Array:
-    """Invert symmetric matrices (B, p, p). A singular one gives huge entries, or NaN for all."""
+    """Invert covariance matrices (B, p, p). A singular one gives huge entries or NaN."""
     if _tiny(stack):
         return _sweep(stack)[0]
     try:
@@ -67,6 +67,14 @@ def inverses_and_logs(stack: Array) -> tuple[Array, Array]:
     return found, logs
 
 
+def norms(stack: Array) -> Array:
+    """(B,) Frobenius norms. That of an inverse is at least 1 / the smallest eigenvalue.
+
+    The diagonal alone would not do: rounding can hide two singular directions off it.
+    """
+    return np.sqrt(np.einsum("bij,bij->b", stack, stack))
+
+
 def _tiny(stack: Array) -> bool:
     return bool(stack.shape[1] <= min(TINY, len(stack)))
 
@@ -82,4 +90,5 @@ def _sweep(stack: Array) -> tuple[Array, Array]:
             swept -= column[:, None] * row
             swept[j] = swept[:, j] = row
             swept[j, j] = -1 / pivots[j]
+    swept[:, :, (pivots <= 0).any(axis=0)] = np.nan  # or two such pivots could cancel
     return np.negative(swept, out=swept).transpose(2, 0, 1), pivots

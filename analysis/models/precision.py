@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.models.arrays import Array, diagonals, inverses, product, reciprocal
+from analysis.models.arrays import Array, diagonals, inverses, norms, product, reciprocal
 from analysis.models.covariance import SINGULAR, Covariance, Spectrum
 from analysis.models.moments import Moments
 
@@ -98,8 +98,7 @@ def _directly(standard: Standardised, shrinkage: Array) -> Precision:
     matrices = correlations * (1 - shrinkage)[:, None, None]
     diagonals(matrices)[:] = 1  # also for a constant column, whose scale of 0 removes it
     inverse, dimension = inverses(matrices), standard.varies.sum(axis=1)
-    # The trace of an inverse is at least 1 / the smallest eigenvalue.
-    doubtful = np.flatnonzero(~(np.abs(diagonals(inverse)).sum(axis=1) < 1 / SINGULAR))
+    doubtful = np.flatnonzero(~(norms(inverse) < 1 / SINGULAR))
     if len(doubtful):
         careful = _by_eigenvalues(standard, Covariance(correlations[doubtful]), shrinkage, doubtful)
         inverse[doubtful] = careful.apply(np.eye(matrices.shape[1])[None])

@@ -60,7 +60,7 @@ class Outline:
     @property
     def lone_groups(self) -> pd.Index:
         """Those that lie in a single unit, and so cannot be both fitted and tested."""
-        return self.labels[self.units.per_group(self.codes) < 2]
+        return self.labels[self.units.per_group < 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ class Sample(Outline):
         samples = []
         for k, span in enumerate(self.spans):
             rows, sizes = np.arange(self.sizes[k]), self.sizes[k : k + 1]
-            codes, label, units = np.zeros_like(rows), self.labels[k : k + 1], Units(rows, sizes)
+            codes, label, units = np.zeros_like(rows), self.labels[k : k + 1], Units.of_rows(sizes)
             about = (codes, rows, sizes, np.ones(1), label, self.names, pd.RangeIndex(len(rows)))
             samples.append(Sample(*about, units, self.x[span]))
         return samples
@@ -136,7 +136,8 @@ class Sample(Outline):
     def residuals(self, rows: slice | Array = slice(None)) -> Array:
         """The given rows, less their groups' centres."""
         centres = self.centres.take(self.codes[rows], axis=0)
-        return np.subtract(self.x[rows], centres, out=centres)
+        values = self.x[rows] if isinstance(rows, slice) else self.x.take(rows, axis=0)
+        return np.subtract(values, centres, out=centres)
 
     @cached_property
     def scatter(self) -> Array:

@@ -15,22 +15,30 @@ class Units:
 
     of_row: Array  # (n,) each row's unit
     strata: Array  # (S,) the number of units in each stratum
+    per_group: Array  # (K,) how many units hold rows of each group
 
     @classmethod
-    def of_clusters(cls, clusters: Array, codes: Array) -> "Units":
-        """From cluster and group numbers (n,), in the sample's order.
+    def of_rows(cls, sizes: Array) -> "Units":
+        """For groups of these sizes, with every row a unit."""
+        return cls(np.arange(sizes.sum()), sizes, sizes)
+
+    @classmethod
+    def of_clusters(cls, clusters: Array, sizes: Array) -> "Units":
+        """From the cluster numbers (n,) of rows that are sorted by group, and the groups' sizes.
 
         A cluster's stratum is the rarest group that it holds, so that the folds share that group
         out, and every resample has it.
         """
-        _, first_rows, clusters = np.unique(clusters, return_index=True, return_inverse=True)
-        holders = _clusters_per_group(clusters, codes)
-        by_rarity = np.argsort(holders, kind="stable")
-        rarest = np.full(len(first_rows), len(holders))
-        np.minimum.at(rarest, clusters, np.argsort(by_rarity)[codes])
-        strata = by_rarity[rarest]
-        numbers = np.argsort(np.lexsort((first_rows, strata)))
-        return cls(numbers[clusters], np.unique(strata, return_counts=True)[1])
+        by_group = np.split(clusters, sizes.cumsum()[:-1])
+        holders = [np.flatnonzero(np.bincount(own)) for own in by_group]
+        per_group = np.array([len(each) for each in holders])
+        strata = np.empty(clusters.max() + 1, dtype=np.uint8)
+        for group in per_group.argsort(kind="stable")[::-1]:
+            strata[holders[group]] = group
+        numbers = np.empty(len(strata), dtype=np.intp)
+        numbers[strata.argsort(kind="stable")] = np.arange(len(strata))
+        counts = np.bincount(strata)
+        return cls(numbers[clusters], counts[counts > 0], per_group)
 
     @cached_property
     def count(self) -> int:
@@ -45,30 +53,24 @@ class Units:
         """The units of each stratum."""
         return [slice(*ends) for ends in pairwise([0, *np.cumsum(self.strata).tolist()])]
 
-    def per_group(self, codes: Array) -> Array:
-        """(K,) How many units hold rows of each group."""
-        return _clusters_per_group(self.of_row, codes) if self.clustered else self.strata
-
     def to_rows(self, values: Array) -> Array:
         """(B, units) -> (B, n): each row gets its unit's value."""
         return values.take(self.of_row, axis=1) if self.clustered else values
 
     def from_rows(self, values: Array) -> Array:
         """(B, n) -> (B, units): each unit gets the value of one of its rows."""
-        return values.take(self._members[1], axis=1) if self.clustered else values
-
-    def rows_by_size(self) -> list[Array]:
-        """For each size m that occurs, the rows (C, m) of the C units of that size."""
-        order, sizes = self._members[0], np.bincount(self.of_row)
-        starts = np.cumsum(sizes) - sizes
-        return [order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes)]
+        return values.take(self._first_rows, axis=1) if self.clustered else values
 
     @cached_property
-    def _members(self) -> tuple[Array, Array]:
-        """All rows unit by unit, and the first row of each."""
-        return np.argsort(self.of_row, kind="stable"), np.unique(self.of_row, return_index=True)[1]
+    def rows_by_size(self) -> list[Array]:
+        """For each size m that occurs, the rows (m, C) of the C units of that size."""
+        if not self.clustered:
+            return [np.arange(self.count)[None]]
+        order, sizes = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row)
+        starts = np.cumsum(sizes) - sizes
+        occurring = np.flatnonzero(np.bincount(sizes))
+        return [order[starts[sizes == size] + np.arange(size)[:, None]] for size in occurring]
 
-
-def _clusters_per_group(clusters: Array, codes: Array) -> Array:
-    groups = int(codes.max()) + 1
-    return np.bincount(np.unique(clusters * groups + codes) % groups)
+    @cached_property
+    def _first_rows(self) -> Array:
+        return np.unique(self.of_row, return_index=True)[1]

@@ -35,7 +35,7 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
     finished = left_out.finish()
     # Taking one of a group's m units moves its mean away from new cases by p / m^2 in squared
     # distance. Past p = m^3 / 12, that shifts the scores by a tenth of their spread.
-    units = sample.units.per_group(sample.codes)
+    units = sample.units.per_group
     if method.tilts(sample) and sample.shape[1] > max(sample.units.count, units.min() ** 3 / 12):
         return Quote(k_fold(int(max(units.min(), units.max() // 2))), finished, TILTED)
     return Quote(finished, finished)

@@ -121,11 +121,11 @@ def _count(units: Array) -> int:
 def _evidence(validation: Validation, positive: object) -> tuple[Array, Array]:
     """Each row's log odds of being positive, and whether it is.
 
-    Log odds keep apart the cases whose probabilities all round to 1.
+    Log odds keep apart the cases whose probabilities all round to 1. Rounding keeps ties tied.
     """
     odds = validation.log_odds.to_numpy()
     k = validation.log_odds.columns.get_loc(positive)
-    return odds[:, k] - odds[:, 1 - k], validation.groups.to_numpy() == positive
+    return (odds[:, k] - odds[:, 1 - k]).round(9), validation.groups.to_numpy() == positive
 
 
 def even_threshold(model: Model) -> float:

@@ -1,7 +1,7 @@
 """Plain LDA, as MASS has it."""
 
 from analysis.models.arrays import Array
-from analysis.models.methods.downdate import left_out_log_odds
+from analysis.models.methods.lda_left_out import left_out_log_odds
 from analysis.models.methods.linear import Linear, Metric
 from analysis.models.moments import Moments
 from analysis.models.precision import Standardised, invert

@@ -6,10 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from analysis.inputs.errors import Undefined
-from analysis.models.arrays import CACHE_CELLS, Array, chunks, diagonals, inverses_and_logs
+from analysis.models.arrays import (
+    CACHE_CELLS,
+    Array,
+    chunks,
+    diagonals,
+    inverses_and_logs,
+    norms,
+    product,
+)
 from analysis.models.covariance import SINGULAR
 from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
+from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
 from analysis.models.moments import CANCELLATION, moments_of
 from analysis.models.rules import Assorted, Rules
 from analysis.models.sample import Sample
@@ -37,9 +46,8 @@ class Normal:
             diagonals(correlations)[:] = 1
             inverse, log_determinant = inverses_and_logs(correlations)
             with np.errstate(all="ignore"):  # whatever a singular one gives is never used
-                trace = np.abs(diagonals(inverse)).sum(axis=1)
-                sound = (trace < 1 / SINGULAR) & scale.all(axis=1)
-                soundness[where] = np.where(sound, 1 / trace, 0)
+                least = 1 / norms(inverse)
+                soundness[where] = np.where((least > SINGULAR) & scale.all(axis=1), least, 0)
                 inverses[where] = inverse * scale[:, None] * scale[:, :, None]
                 peaks[where] = np.log(prior) + np.log(scale).sum(axis=1) - log_determinant / 2
             means[where] = moments.means[:, 0]
@@ -135,20 +143,21 @@ class QDA(Method):
                 raise Undefined(f"{opening}, in which {cause}")
 
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
-        """Only a row's own group changes, by the rank-one update that `downdate` explains."""
-        p = sample.shape[1]
-        if sample.units.clustered or sample.sizes.min() <= p + 1:
+        """Only the groups that a unit holds rows of change."""
+        n, p = sample.shape
+        if sample.sizes.min() <= p + 1:
             return super().left_out(sample)
-        rules = QuadraticRules(_normals(sample, sample.whole))
-        log_odds, doubtful = rules.log_odds(sample.x)[:, 0], np.empty(len(sample.x), dtype=bool)
-        for k, (normal, span) in enumerate(zip(rules.normals, sample.spans, strict=True)):
-            size, own, peak = sample.sizes[k], log_odds[k, span], normal.peaks[0]
-            c, h = size / (size - 1), 2 * (peak - own) / (size - 1)
-            doubtful[span] = 1 - c * h <= max(p * SINGULAR / normal.soundness[0], CANCELLATION)
-            remaining = np.maximum(1 - c * h, CANCELLATION)
-            determinant = np.log(remaining) + p * np.log((size - 1) / (size - 2))
-            own[:] = peak - (determinant + (size - 2) * c * c * h / remaining) / 2
-        return log_odds, np.flatnonzero(doubtful)
+        normals = _normals(sample, sample.whole)
+        log_odds = QuadraticRules(normals).log_odds(sample.x)[:, 0]
+        trusted = np.zeros(n, dtype=bool)
+        for rows in units_in_blocks(sample):
+            trusted[rows] = True
+            codes = sample.codes[rows]
+            for k in np.flatnonzero(np.bincount(codes.ravel())).tolist():
+                holding = rows.compress((codes == k).any(axis=0), axis=1)
+                log_odds[k, holding], sound = _without(sample, k, normals[k], holding)
+                trusted[holding[:, ~sound]] = False
+        return log_odds, np.flatnonzero(~trusted)
 
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2
@@ -161,3 +170,28 @@ class QDA(Method):
 def _normals(sample: Sample, counts: Array) -> list[Normal]:
     groups = zip(sample.each_group, sample.spans, sample.priors, strict=True)
     return [Normal.of(group, counts[:, span], prior) for group, span, prior in groups]
+
+
+def _without(sample: Sample, k: int, normal: Normal, rows: Array) -> tuple[Array, Array]:
+    """Group k's log odds for the rows (m, C) of C units, each fitted without its unit; and for
+    each unit, whether they can be trusted. `leverage` has the notation.
+
+    A row's squared distance plus 1 / n_k is its own entry of A. Without the group's rows S of the
+    unit, that grows by A_iS (I - A_SS)^-1 A_Si.
+    """
+    size, p = sample.sizes[k], sample.shape[1]
+    member = sample.codes[rows] == k
+    residuals = sample.x.take(rows, axis=0) - sample.centres[k]
+    solved = times(residuals, normal.inverses[0] / (size - 1))
+    leverage = inner_products(solved, residuals) + 1 / size
+    to_members = leverage * member
+    complement = Complement.of(to_members * member[:, None])
+    weighted = product(to_members.transpose(2, 0, 1), complement.inverse.T)
+    growth = np.einsum("cij,ijc->ic", weighted, to_members)
+
+    left = size - member.sum(axis=0)
+    freedom = np.maximum(left - 1, 1)
+    distances = (np.einsum("iic->ic", leverage) + growth - 1 / left) * freedom
+    change = complement.log_determinant + np.log(size / left) + p * np.log((size - 1) / freedom)
+    margin = max(p * SINGULAR / normal.soundness[0], CANCELLATION)
+    return normal.peaks[0] - (change + distances) / 2, complement.least > margin

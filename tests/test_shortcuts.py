@@ -1,0 +1,85 @@
+"""Leaving out a unit without refitting, on tables whose covariance is singular or nearly so."""
+
+from functools import partial
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from analysis import bootstrap, cross_validate, fit, leave_one_out
+from analysis.models.procedure import Procedure
+from analysis.resampling.validation import LeftOut
+
+UNITS = {
+    "rows": lambda y: np.arange(len(y)),
+    "clusters within groups": lambda y: np.arange(len(y)) // 9 + 100 * y,
+    "clusters across groups": lambda y: np.arange(len(y)) // 4,
+}
+each_unit = pytest.mark.parametrize("kind", UNITS)
+
+# Further columns, from a table, its groups, its units and a generator.
+AWKWARD = {
+    "held by one unit": lambda X, y, units, random: units[:, None] == units[[0, -1]],
+    "measured in one unit": lambda X, y, units, random: (units == units[5]) * 1e5 * X[:, 0],
+    "a difference": lambda X, y, units, random: 2 * X[:, 0] - X[:, -1],
+    "a copy but for one unit": lambda X, y, units, random: X[:, 0] + (units == units[9]),
+    "the group": lambda X, y, units, random: y,
+    "a column plus the group": lambda X, y, units, random: X[:, 0] + y,
+    "rare levels": lambda X, y, units, random: np.eye(25)[random.integers(25, size=len(y))][:, 1:],
+}
+
+
+def refit_loop(X, y, units, priors):
+    def rule(rows, groups, new):
+        return fit(rows, groups, priors=priors).posterior(new)
+
+    return oracle.held_out(X, y, units, rule)
+
+
+@each_unit
+@settings(max_examples=40)
+@given(st.integers(0, 999), st.lists(st.sampled_from(list(AWKWARD)), min_size=1, max_size=2))
+def test_awkward_columns_give_what_a_refit_loop_does(kind, seed, extras):
+    X, y = oracle.uneven(60, 3, 3, seed)
+    X, units, priors = X / X.std(axis=0), UNITS[kind](y), oracle.odd_priors(y)
+    for extra in extras:
+        X = np.column_stack([X, AWKWARD[extra](X, y, units, np.random.default_rng(seed))])
+    found = leave_one_out(X, y, priors=priors, clusters=units).posterior
+    assert_allclose(found, refit_loop(X, y, units, priors), atol=1e-5)
+
+
+@each_unit
+@pytest.mark.parametrize("method", ["lda", "qda"])
+def test_small_units_need_no_refit(kind, method):
+    X, y = oracle.uneven(150, 4, 3)
+    units, priors = UNITS[kind](y), oracle.odd_priors(y)
+    if method == "lda":  # nor does a text value that only one unit has
+        X = np.column_stack([X, units[:, None] == np.unique(units)[:6]])
+    left_out = LeftOut(Procedure.of(X, y, method, priors, None, clusters=units))
+    assert len(left_out.refits) == 0
+    expected = oracle.held_out(X, y, units, partial(oracle.posterior, priors=priors, method=method))
+    assert_allclose(left_out.finish().posterior, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_exact_dependences_do_not_hide_each_other(seed):
+    """The last two columns differ by twice the group, so no rule should ever be wrong."""
+    y = np.arange(60) % 3
+    X = np.random.default_rng(seed).normal(size=(60, 3))
+    X = np.column_stack([X, X[:, 0] + y, X[:, 0] - y])
+    assert cross_validate(X, y, n_repeats=3).error == 0
+    assert bootstrap(X, y, 200).estimates.on_original == 0
+
+
+def test_qda_notices_two_exact_dependences_in_a_resample():
+    X, y = oracle.uneven(60, 3, 2)
+    X = np.column_stack([X, X[:, :2]])
+    odd_rows = np.flatnonzero(y == 0)[:2], np.flatnonzero(y == 1)[:2]
+    for rows in odd_rows:
+        X[rows, [3, 4]] += 5
+    others = np.setdiff1d(np.arange(60), odd_rows)
+    indices = np.random.default_rng(0).choice(others, (300, 60))
+    assert bootstrap(X, y, indices=indices, method="qda").n_singular == 300
