@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
-from analysis.models.arguments import prepare
+from analysis.models.table.arguments import prepare
 from analysis.resampling import plans
 from analysis.resampling.intervals import share_interval, wilson
 

@@ -12,8 +12,10 @@ from statsmodels.multivariate.manova import MANOVA
 
 from analysis import cross_validate, fit, leave_one_out
 from analysis.inputs.errors import Undefined
-from analysis.models import diagnostics, statistics
+from analysis.models import statistics
 from analysis.models.projection import project
+from analysis.models.statistics.distant_cases import strangeness
+from analysis.models.statistics.separators import separators
 from analysis.resampling import paired, roc, verdicts
 
 X, y = load_iris(return_X_y=True)
@@ -120,7 +122,7 @@ def test_coefficients_correlations_and_distances_follow_their_definitions():
 
 def test_wide_noise_has_no_give_away_column():
     rows, groups = oracle.table(8, 500, shift=0)
-    assert diagnostics.separators(fit(rows, groups, "shrinkage_lda")) == ([], [])
+    assert separators(fit(rows, groups, "shrinkage_lda")) == ([], [])
 
 
 # New cases
@@ -130,7 +132,7 @@ def test_the_distance_of_a_new_case_is_mahalanobis_to_the_nearest_mean():
     means, within = oracle.residuals(X[UNEQUAL], y[UNEQUAL])
     gaps = X[:, None] - means
     squares = np.einsum("ikp,pq,ikq->ik", gaps, np.linalg.inv(within.T @ within / 43), gaps)
-    found = diagnostics.strangeness(MODEL, pd.DataFrame(X))
+    found = strangeness(MODEL, pd.DataFrame(X))
     assert_allclose(found.squared_distance, squares.min(axis=1))
 
 
@@ -138,8 +140,8 @@ def test_the_distance_of_a_new_case_is_mahalanobis_to_the_nearest_mean():
 def test_cases_like_the_table_are_seldom_flagged_and_remote_ones_always(n, p):
     rows, groups = oracle.uneven(n + 500, p, shift=1)
     model, new = fit(rows[:n], groups[:n], "shrinkage_lda"), pd.DataFrame(rows[n:])
-    assert diagnostics.strangeness(model, new).like_no_group.mean() <= 0.01
-    assert diagnostics.strangeness(model, new + 20 * new.std()).like_no_group.all()
+    assert strangeness(model, new).like_no_group.mean() <= 0.01
+    assert strangeness(model, new + 20 * new.std()).like_no_group.all()
 
 
 # The plot of scores

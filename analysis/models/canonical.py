@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.moments import degrees_of_freedom
+from analysis.models.covariance.pooled import degrees_of_freedom
 from analysis.models.rules import LinearRules
 
 

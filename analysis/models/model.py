@@ -1,6 +1,6 @@
 """One fitted rule, in the user's labels, order and units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.inputs.errors import Undefined
-from analysis.models.arguments import Priors, match_rows
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks
 from analysis.models.canonical import canonical_functions
 from analysis.models.decision import Decision, confusion_table, posteriors
@@ -16,7 +15,8 @@ from analysis.models.methods.base import Fit
 from analysis.models.printing import Printable
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules
-from analysis.models.sample import Sample
+from analysis.models.table.arguments import Priors, match_rows
+from analysis.models.table.sample import Sample
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,6 +64,19 @@ class Model(Printable):
         return self.sample.groups
 
     @property
+    def group_numbers(self) -> Array:
+        """(n,) Each row's group, counted from 0."""
+        return self.sample.unsort(self.sample.codes).astype(int)
+
+    @cached_property
+    def in_use(self) -> Sample:
+        """The sample with just the predictors selected, in order of entry, if any were."""
+        sample, selected = self.sample, self.fitted.selected
+        if selected is None or not len(selected):
+            return sample
+        return replace(sample.on_columns(selected), names=sample.names[selected])
+
+    @property
     def priors(self) -> pd.Series:
         return pd.Series(self.sample.priors, self.sample.labels, name="prior")
 
@@ -83,7 +96,7 @@ class Model(Printable):
         squares = sum(
             np.square(sample.residuals(part)).sum(axis=0) for part in self._parts(sample.x)
         )
-        deviations = np.sqrt(squares / (len(sample.x) - len(sample.sizes)))
+        deviations = np.sqrt(squares / sample.freedom)
         real = deviations > 4 * np.finfo(float).eps * np.abs(sample.centres).max(axis=0)
         return pd.Series(deviations * real, sample.names)
 
@@ -143,7 +156,7 @@ class Model(Printable):
         """The number of directions that the rule weighs; for LDA, below p if S is singular."""
         if self.linear:
             return int(self._linear.dimension[0])
-        return len(self.selected or self.sample.names)
+        return len(self.in_use.names)
 
     @property
     def eigenvalues(self) -> pd.Series:
@@ -196,7 +209,7 @@ class Model(Printable):
             lines.append(f"Principal components kept: {self.n_components}")
         if self.shrinkage is not None:
             lines.append(f"Shrinkage: {self.shrinkage:.3f}")
-        if self.plain and self.dimension < len(self.selected or self.sample.names):
+        if self.plain and self.dimension < len(self.in_use.names):
             lines.append(f"The pooled covariance is singular: {self.dimension} directions are used")
         lines.append(f"Apparent error: {self.apparent_error:.4f} (optimistic; see leave_one_out)")
         tables = {"Groups": pd.concat([self.sizes, self.priors], axis=1)}
@@ -242,8 +255,8 @@ def fit(
 ) -> Model:
     """Fit a rule to predictors X (n, p) and group labels y (n,).
 
-    method: "lda", "shrinkage_lda", "pca_lda", "qda", "logistic" or "best"; or a classifier that
-        has `fit`, and `predict_proba` or `predict`.
+    method: "lda", "shrinkage_lda", "pca_lda", "qda", "logistic", "auto" or "best"; or a classifier
+        that has `fit`, and `predict_proba` or `predict`.
     priors: "proportional", "equal", or a mapping from each group to its probability.
     components: for "pca_lda", a count, a share of the variance or "best"; by default, those with
         eigenvalues above 1.

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from analysis.models import within
 from analysis.models.arrays import Array
 from analysis.models.model import Model
 
@@ -25,7 +24,7 @@ class Line(NamedTuple):
 
 def two_group_line(model: Model) -> Line:
     """The rule of two groups. The sum less the cut-off is the log odds past the threshold."""
-    labels, columns = model.sizes.index, within.in_use(model)
+    labels, columns = model.sizes.index, model.in_use.names
     above = labels.get_loc(model.positive)
     functions = model.classification_functions.iloc[:-1].loc[columns].to_numpy()
     exact = functions[:, above] - functions[:, 1 - above]
@@ -38,7 +37,7 @@ def two_group_line(model: Model) -> Line:
     highest = excess[called].min(initial=np.inf) - CLEARANCE
     excess -= np.clip(0, lowest, highest) if lowest < highest else (lowest + highest) / 2
 
-    x, closest = within.values(model, columns), np.abs(excess).argmin()
+    x, closest = X[columns].to_numpy(), np.abs(excess).argmin()
     for digits in DIGITS:
         weights = _rounded(exact, digits)
         sums = x @ weights

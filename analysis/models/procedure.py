@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from analysis.models.arguments import Priors, prepare
 from analysis.models.decision import Decision
 from analysis.models.methods import choose
 from analysis.models.methods.base import Method
-from analysis.models.sample import Sample
+from analysis.models.table.arguments import Priors, prepare
+from analysis.models.table.sample import Sample
 
 Components = int | float | str | None
 

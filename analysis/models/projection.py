@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from analysis.models import within
 from analysis.models.arrays import Array
 from analysis.models.model import Model, fit
+from analysis.models.statistics.within import MOST_INVERTED, Spread
 
 REMOTE = 1000  # an eigenvalue at which a few groups are so far off that the rest look like a dot
 
@@ -41,11 +41,11 @@ def _canonical(model: Model, rows: Array) -> Projection:
 
 def _curved(model: Model, rows: Array) -> Projection:
     """Any other rule has no axes of its own. It is refitted on LDA's."""
-    X, y = model.features[within.in_use(model)], model.groups
-    tall = X.shape[1] <= within.freedom(model) / 2
+    X, y = model.features[model.in_use.names], model.groups
+    tall = X.shape[1] <= model.sample.freedom / 2
     plain = fit(X, y, "lda" if tall else "shrinkage_lda")
     axes = plain.coefficients.iloc[:, :2]
-    if tall and axes.shape[1] == 1 and 1 < plain.dimension <= within.MOST_INVERTED:
+    if tall and axes.shape[1] == 1 and 1 < plain.dimension <= MOST_INVERTED:
         axes = axes.assign(spread=_spread_axis(plain))
     scores = (X - X.mean()) @ axes
     likeness = fit(scores, y, model.method, model.priors)
@@ -59,12 +59,11 @@ def _curved(model: Model, rows: Array) -> Projection:
 
 def _spread_axis(plain: Model) -> Array:
     """(p,) Of the sums uncorrelated with LD1, that whose variance differs most by group."""
-    columns, whitening = plain.coefficients.index, within.pooled_spread(plain).whitening
-    between = (plain.means.iloc[-1] - plain.means.iloc[0]).to_numpy() @ whitening
+    sample, whitening = plain.sample, Spread.of(plain).whitening
+    between = (sample.centres[-1] - sample.centres[0]) @ whitening
     others = whitening @ np.linalg.svd(between[None])[2][1:].T
     first, *_, last = (
-        np.atleast_2d(np.cov(rows @ others, rowvar=False))
-        for rows in within.group_rows(plain, columns)
+        np.atleast_2d(np.cov(sample.x[span] @ others, rowvar=False)) for span in sample.spans
     )
     values, vectors = np.linalg.eigh(last - first)
     axis = others @ vectors[:, np.abs(values).argmax()]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks, positions_where
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 class Rules:
@@ -21,9 +21,9 @@ class Rules:
         """How many are simpler rules, for resamples in which the method did not exist."""
         return 0
 
-    def times_selected(self) -> Array | int:
-        """(p,) How many selected each predictor; 0 if there was no selection."""
-        return 0
+    def times_selected(self, p: int) -> Array:
+        """(p,) How many selected each predictor; none did if there was no selection."""
+        return np.zeros(p)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,8 @@ class Assorted(Rules):
     def n_stand_ins(self) -> int:
         return sum(rules.n_stand_ins() for _, rules in self.parts)
 
-    def times_selected(self) -> Array | int:
-        return sum(rules.times_selected() for _, rules in self.parts)
+    def times_selected(self, p: int) -> Array:
+        return np.sum([rules.times_selected(p) for _, rules in self.parts], axis=0)
 
 
 def held_out(rules: Rules, sample: Sample, held: Array) -> Iterator[tuple[Array, Array, Array]]:

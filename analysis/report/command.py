@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.inputs.errors import InputError, suggest
+from analysis.inputs.errors import InputError
 from analysis.inputs.parameters import DEFAULTS, Parameters, read_assignment, read_file, validate
 from analysis.report import signals
 
@@ -44,16 +44,10 @@ def gather(arguments: argparse.Namespace) -> Parameters:
         if file and not Path(file).is_file():
             raise InputError(f"There is no file {file}.")
     if parameters.method != DEFAULTS.method:
-        _check_method(parameters.method)
+        from analysis.models.methods import check_name  # other refusals do not wait for NumPy
+
+        check_name(parameters.method)
     return parameters
-
-
-def _check_method(method: str) -> None:
-    from analysis.models.methods import TITLES  # needs NumPy, for which other refusals do not wait
-
-    choices = [DEFAULTS.method, *TITLES, "best"]
-    if method not in choices:
-        raise InputError(f"There is no method called {method!r}. {suggest(method, choices)}")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,7 +7,7 @@ from analysis.inputs.data import Data
 from analysis.models.model import Model
 from analysis.resampling import roc
 from analysis.resampling.analysis import Analysis
-from analysis.resampling.estimates import NAMES
+from analysis.resampling.bootstrap_estimates import NAMES
 from analysis.resampling.new_cases import holdout
 from analysis.resampling.outcome import Validation
 

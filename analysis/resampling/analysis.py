@@ -10,13 +10,13 @@ from threadpoolctl import threadpool_limits
 from analysis.inputs.errors import Undefined
 from analysis.inputs.parameters import ANALYSING, DEFAULTS
 from analysis.inputs.table import Data
-from analysis.models.arguments import with_clusters
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.base import Method
 from analysis.models.methods.lda import LDA
 from analysis.models.methods.selection import Selected, counts_to_try
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure
+from analysis.models.table.arguments import with_clusters
 from analysis.resampling import budget, plans
 from analysis.resampling.bootstrap import Bootstrap, resample
 from analysis.resampling.outcome import Validation
@@ -58,14 +58,9 @@ class Analysis:
         self.comparison: dict[str, Validation] = {}
         self.skipped: dict[str, str] = {}
 
-        passed = ("priors", "components", "select", "threshold", "positive")
-        self.procedure = Procedure.of(
-            data.features,
-            data.groups,
-            _by_shape(data, options["select"]) if self.automatic else options["method"],
-            clusters=data.clusters,
-            **{name: options[name] for name in passed},
-        )
+        passed = ("method", "priors", "components", "select", "threshold", "positive")
+        chosen = {name: options[name] for name in passed}
+        self.procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
         self.model = Model.of(self.procedure)
         sample = self.procedure.sample
         self.lone_groups = list(sample.lone_groups)
@@ -170,10 +165,3 @@ class Analysis:
         entered = methods[-1].order_of_entry(sample)
         curve = pd.DataFrame(rows, counts, ["error", "low", "high"]).assign(entered=entered)
         self.curve, self.curve_scheme = curve.dropna(), affordable[0].scheme
-
-
-def _by_shape(data: Data, select: Any) -> str:
-    """Plain LDA while the predictors in use are at most half of the degrees of freedom."""
-    n, p = data.features.shape
-    in_use = 0 if isinstance(select, str) else min(select or p, p)
-    return "lda" if in_use <= (n - data.groups.nunique()) / 2 else "shrinkage_lda"

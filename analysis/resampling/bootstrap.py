@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from analysis.inputs.errors import Undefined
-from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array
 from analysis.models.canonical import canonical_functions
 from analysis.models.model import Model
 from analysis.models.printing import Printable
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules
-from analysis.models.sample import Sample
+from analysis.models.table.arguments import Priors
+from analysis.models.table.sample import Sample
 from analysis.resampling import plans
-from analysis.resampling.estimates import NAMES, Tally, combine, no_information_rates
+from analysis.resampling.bootstrap_estimates import NAMES, Tally, combine, no_information_rates
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +85,7 @@ class Bootstrap(Printable):
     @cached_property
     def means(self) -> pd.DataFrame:
         """Resamples by (group, predictor)."""
-        sample, blocks = self.model.sample, list[Array]()
+        sample, blocks = self.model.sample, []
         residuals = sample.residuals()
         for counts in self.plan:
             sums = np.stack([counts[:, span] @ residuals[span] for span in sample.spans], axis=1)
@@ -176,7 +176,7 @@ def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
             singular += int((rules.dimension < model.dimension).sum())
         tally.add(counts, rules)
         singular += rules.n_stand_ins()
-        selected += rules.times_selected()
+        selected += rules.times_selected(len(selected))
     shares = None if model.selected is None else pd.Series(selected / len(plan), sample.names)
     return Bootstrap(model, len(plan), plan.redrawn, singular, shares, plan, tally, kept)
 

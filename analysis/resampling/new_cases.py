@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.inputs.data import Data
-from analysis.models.diagnostics import strangeness
 from analysis.models.model import Model
+from analysis.models.statistics.distant_cases import strangeness
 from analysis.resampling.intervals import share_interval
 
 

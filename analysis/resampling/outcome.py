@@ -10,9 +10,9 @@ from analysis.inputs.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.decision import confusion_table, posteriors
 from analysis.models.printing import Printable
-from analysis.models.sample import Outline
+from analysis.models.table.sample import Outline
 from analysis.resampling import intervals
-from analysis.resampling.estimates import no_information_rates
+from analysis.resampling.bootstrap_estimates import no_information_rates
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.models import within
 from analysis.models.arrays import Array
 from analysis.models.model import Model
 from analysis.resampling.analysis import Analysis
@@ -45,7 +44,7 @@ def loss(model: Model, validation: Validation) -> float:
 
 def mistake_costs(model: Model) -> Array:
     """(n,) What the priors and the threshold imply that each row's mistake costs; the mean is 1."""
-    codes = within.group_numbers(model)
+    codes = model.group_numbers
     by_row = (model.priors / model.sizes).to_numpy()[codes] * model.decision.costs(codes)
     return by_row / by_row.mean()
 

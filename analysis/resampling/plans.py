@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from analysis.inputs.errors import InputError, Undefined
-from analysis.models.arguments import whole_number
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
-from analysis.models.sample import Sample
+from analysis.models.table.arguments import whole_number
+from analysis.models.table.sample import Sample
 
 PATIENCE = 2  # seconds before progress is shown
 

@@ -5,11 +5,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks
 from analysis.models.methods.base import Method, fit_all
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import held_out
+from analysis.models.table.arguments import Priors
 from analysis.resampling import plans
 from analysis.resampling.outcome import Validation
 

@@ -10,7 +10,7 @@ from analysis.display.tables import table
 from analysis.display.words import count, name, percent, significant
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.bootstrap import Bootstrap
-from analysis.resampling.estimates import TRUSTED_RATIO
+from analysis.resampling.bootstrap_estimates import TRUSTED_RATIO
 
 LIMITS = [0.025, 0.975]
 MOST_CELLS = 10_000_000

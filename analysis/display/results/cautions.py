@@ -7,8 +7,8 @@ from analysis.display.results.phrases import by_number, capitalised, groups, mis
 from analysis.display.words import count, listing, name, names, percent
 from analysis.inputs.columns.suitable import GIVES_AWAY
 from analysis.inputs.data import Data
-from analysis.models import diagnostics
 from analysis.models.model import Model
+from analysis.models.statistics.separators import dependent_columns, separators
 from analysis.resampling.analysis import Analysis
 
 
@@ -128,8 +128,8 @@ def _telling_gaps(data: Data) -> None:
 
 
 def _separators(model: Model) -> None:
-    alone, partly = diagnostics.separators(model)
-    dependent, together = diagnostics.dependent_columns(model)
+    alone, partly = separators(model)
+    dependent, together = dependent_columns(model)
     advice = "Check that this would be known before the group is; if not, use `--exclude`."
     for columns, which in ((alone, "the groups"), (partly, "some of the groups")):
         if columns:

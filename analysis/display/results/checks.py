@@ -11,8 +11,9 @@ from analysis.display.results.phrases import by_number, why_untested
 from analysis.display.style import GREY, canvas, dots, label, legend
 from analysis.display.words import count, name, number, p_is
 from analysis.inputs.errors import Undefined
-from analysis.models import diagnostics, statistics, within
+from analysis.models import statistics
 from analysis.models.arrays import Array
+from analysis.models.statistics import outliers
 from analysis.resampling.analysis import Analysis
 
 MOST_DOTS, EXTREMES = 300, 10
@@ -53,8 +54,8 @@ def _equal_covariances(analysis: Analysis) -> str:
 
 def _normality(analysis: Analysis) -> None:
     model, labels = analysis.model, analysis.data.row_labels
-    residuals = diagnostics.score_residuals(model)
-    far = diagnostics.outliers(residuals)
+    residuals = outliers.score_residuals(model)
+    far = outliers.far_rows(residuals)
     beyond = "further from the group's mean on LD1 than chance explains"
     if len(far):
         rows = by_number(len(far), "One row lies", f"{len(far):,} rows lie")
@@ -67,7 +68,7 @@ def _normality(analysis: Analysis) -> None:
     if len(residuals) > MOST_DOTS:
         caption += " A sample is drawn, with the extremes."
     figure(
-        _plot(residuals, within.group_numbers(model), model.sizes.index),
+        _plot(residuals, model.group_numbers, model.sizes.index),
         caption,
         alt="A normal quantile plot of the residual scores, beside the same in row order.",
     )
@@ -75,7 +76,7 @@ def _normality(analysis: Analysis) -> None:
 
 def _plot(residuals: Array, numbers: Array, labels: pd.Index) -> Figure:
     drawing, (left, right) = canvas(2, 2.8, sharey=True)
-    expected = diagnostics.normal_quantiles(residuals)
+    expected = outliers.normal_quantiles(residuals)
     order = expected.argsort()
     rows = np.union1d(style.some_rows(numbers, MOST_DOTS), [order[:EXTREMES], order[-EXTREMES:]])
     for k, group in enumerate(labels):

@@ -15,7 +15,7 @@ from analysis.display.results.phrases import (
 from analysis.display.tables import table
 from analysis.display.words import count, listing, number, p_value, percent, significant
 from analysis.inputs.errors import Undefined
-from analysis.models import statistics, within
+from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.resampling.analysis import Analysis
 
@@ -68,7 +68,7 @@ def _coefficients(model: Model) -> None:
     with if_defined("The structure matrix"):
         kinds["structure"] = statistics.structure_matrix(model)
     kinds = {kind: values.loc[listed, functions] for kind, values in kinds.items()}
-    if len(listed) == len(within.in_use(model)):
+    if len(listed) == len(model.in_use.names):
         constants = model.score_constants[functions].to_frame("constant").T
         kinds["raw"] = pd.concat([kinds["raw"], constants])
     formats = {kind: lambda value: number(value, 6) for kind in kinds}
@@ -87,7 +87,7 @@ def _coefficients(model: Model) -> None:
 
 
 def _classification(model: Model) -> None:
-    if len(within.in_use(model)) > MOST_PREDICTORS:
+    if len(model.in_use.names) > MOST_PREDICTORS:
         return
     if len(model.sizes) == 2:  # with more groups they are in the section on the rule
         rule.classification_functions(model)

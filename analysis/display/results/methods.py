@@ -18,7 +18,7 @@ from analysis.display.words import count, listing, name, names, number, percent
 from analysis.inputs.data import Data
 from analysis.models.methods.best import INNER_FOLDS
 from analysis.models.methods.logistic import PENALTY
-from analysis.models.methods.wilks import F_TO_ENTER, F_TO_REMOVE
+from analysis.models.methods.stepwise import F_TO_ENTER, F_TO_REMOVE
 from analysis.models.model import Model
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.new_cases import holdout

@@ -5,7 +5,6 @@ import pandas as pd
 
 from analysis.display import output, tables
 from analysis.display.results.phrases import MOST_CASES, probability
-from analysis.models import within
 from analysis.models.decision import posteriors
 from analysis.resampling.analysis import Analysis
 
@@ -15,7 +14,7 @@ def show(analysis: Analysis) -> None:
     if quoted is None or not quoted.error:
         return
     wrong = np.flatnonzero(quoted.wrong)
-    odds, actual = quoted.log_odds.to_numpy(), within.group_numbers(analysis.model)
+    odds, actual = quoted.log_odds.to_numpy(), analysis.model.group_numbers
     called = analysis.model.sizes.index.get_indexer(quoted.predicted)
     shortfalls = odds[wrong, actual[wrong]] - odds[wrong, called[wrong]]
     worst = wrong[np.argsort(shortfalls.round(9), kind="stable")[:MOST_CASES]]

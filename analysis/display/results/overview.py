@@ -11,7 +11,6 @@ from analysis.display.output import say
 from analysis.display.results.phrases import rule_title
 from analysis.display.style import INK, canvas, dots, label, legend
 from analysis.display.words import count, name, names, percent
-from analysis.models import within
 from analysis.models.arrays import Array
 from analysis.models.projection import Projection, project
 from analysis.resampling.analysis import Analysis
@@ -31,7 +30,7 @@ def show(analysis: Analysis, about: str | None = None) -> None:
 
 def show_scores(analysis: Analysis) -> None:
     model = analysis.model
-    numbers = within.group_numbers(model)
+    numbers = model.group_numbers
     rows = style.some_rows(numbers)
     view = project(model, rows)
     figure(

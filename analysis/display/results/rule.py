@@ -5,8 +5,9 @@ from analysis.display.output import say
 from analysis.display.results.phrases import MOST_GROUPS, MOST_PREDICTORS, group
 from analysis.display.words import count, name, names, number, significant
 from analysis.inputs.errors import Undefined
-from analysis.models import diagnostics, printed_rule, within
+from analysis.models import printed_rule
 from analysis.models.model import Model
+from analysis.models.statistics.separators import constant_separators, dependent_columns
 from analysis.resampling.analysis import Analysis
 
 
@@ -22,7 +23,7 @@ def show(analysis: Analysis) -> None:
     except Undefined:
         say("It has no short formula. To classify new cases, give their file with `--predict`.")
         return
-    if len(within.in_use(model)) > MOST_PREDICTORS:
+    if len(model.in_use.names) > MOST_PREDICTORS:
         _refer_to_file(model)
     elif functions.shape[1] == 2:
         _one_line(model)
@@ -41,7 +42,7 @@ def _choice(analysis: Analysis) -> str:
 
 
 def _fitting(model: Model) -> str:
-    p = len(within.in_use(model))
+    p = len(model.in_use.names)
     if not model.linear:
         return ""
     if model.shrinkage is not None:
@@ -57,12 +58,12 @@ def _fitting(model: Model) -> str:
 
 
 def _redundancy(model: Model) -> str:
-    dependent, separating = diagnostics.dependent_columns(model)
+    dependent, separating = dependent_columns(model)
     sentences = []
     if dependent:
         sentences.append(f"""Within the groups, one of {names(dependent, 10)} can be computed from
         the others.""")
-    if model.linear and (separating or within.constant_separators(model).any()):
+    if model.linear and (separating or constant_separators(model).any()):
         sentences.append("""Where groups differ with no spread within them, the rule assumes a tiny
         variance. Its classes do not depend on how tiny, but its coefficients, distances and
         eigenvalues do.""")
@@ -99,7 +100,7 @@ def _digits(value: float) -> str:
 
 def classification_functions(model: Model) -> None:
     functions, digits = model.classification_functions, printed_rule.function_digits(model)
-    rows = [*model.deviations.index.get_indexer(within.in_use(model)), -1]
+    rows = [*model.deviations.index.get_indexer(model.in_use.names), -1]
     caption = """The classification functions. Multiply a case's values by a group's column and add
     the constant; the largest total is the most probable group."""
     tables.table(

@@ -5,8 +5,8 @@ from numbers import Real
 from typing import Any
 
 from analysis.inputs.errors import InputError, Undefined, suggest
-from analysis.models.arguments import is_count
 from analysis.models.decision import Decision
+from analysis.models.methods.auto import by_shape
 from analysis.models.methods.base import Method
 from analysis.models.methods.best import Best
 from analysis.models.methods.lda import LDA
@@ -16,7 +16,8 @@ from analysis.models.methods.qda import QDA
 from analysis.models.methods.refit import Refit, is_classifier
 from analysis.models.methods.selection import Selected, counts_to_try
 from analysis.models.methods.shrinkage_lda import ShrinkageLDA
-from analysis.models.sample import Sample
+from analysis.models.table.arguments import is_count
+from analysis.models.table.sample import Sample
 
 # Simplest first, which is the order in which `best` breaks ties.
 REGISTRY: list[Method] = [
@@ -32,11 +33,9 @@ TITLES = {method.name: method.title for method in REGISTRY}
 def choose(sample: Sample, decision: Decision, method: Any, components: Any, select: Any) -> Method:
     """Each option that is "best" multiplies the candidates, and one choice is made among all."""
     _check(components, select)
-    if isinstance(method, str) and method == "best":
-        contenders = [each for each in REGISTRY if each.contender]
+    contenders = _contenders(method, sample, select)
+    if len(contenders) > 1:
         components = components or "best"
-    else:
-        contenders = [_named(method)]
     candidates = [each for base in contenders for each in base.variants(sample, components)]
     if select is not None:
         counts = counts_to_try(sample) if select == "best" else [select]
@@ -48,19 +47,25 @@ def choose(sample: Sample, decision: Decision, method: Any, components: Any, sel
     return Best([each for each in candidates if _defined(each, sample)], decision)
 
 
-def _named(method: Any) -> Method:
+def check_name(method: str) -> None:
+    choices = ["auto", *TITLES, "best"]
+    if method not in choices:
+        raise InputError(f"There is no method called {method!r}. {suggest(method, choices)}")
+
+
+def _contenders(method: Any, sample: Sample, select: Any) -> list[Method]:
     if is_classifier(method):
-        return Refit(method)
+        return [Refit(method)]
     if not isinstance(method, str):
         raise InputError(
             "method must be a name, or an object (not a class) that has fit and predict_proba or "
             f"predict; it is {method!r}."
         )
-    known = {each.name: each for each in REGISTRY}
-    if method not in known:
-        hint = suggest(method, [*known, "best"])
-        raise InputError(f"There is no method called {method!r}. {hint}")
-    return known[method]
+    check_name(method)
+    if method == "best":
+        return [each for each in REGISTRY if each.contender]
+    name = by_shape(sample, select) if method == "auto" else method
+    return [each for each in REGISTRY if each.name == name]
 
 
 def _defined(method: Method, sample: Sample) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.models.arrays import Array
 from analysis.models.rules import Rules
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 CALL = 3e6  # the work of calling a method, however little it is given to do
 

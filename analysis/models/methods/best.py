@@ -11,7 +11,7 @@ from analysis.models.arrays import Array, chunks
 from analysis.models.decision import Decision
 from analysis.models.methods.base import Fit, Method, fit_all
 from analysis.models.rules import Assorted, Rules, held_out
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 INNER_FOLDS = 5
 WAVERING = 1.5  # chosen by simulation

@@ -1,11 +1,11 @@
 """Plain LDA, as MASS has it."""
 
 from analysis.models.arrays import Array
+from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.covariance.pooled import Moments
 from analysis.models.methods.lda_left_out import left_out_log_odds
 from analysis.models.methods.linear import Linear, Metric
-from analysis.models.moments import Moments
-from analysis.models.precision import Standardised, invert
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 class LDA(Linear):

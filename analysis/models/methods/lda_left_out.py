@@ -15,31 +15,31 @@ from functools import cached_property
 import numpy as np
 
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.covariance import SINGULAR
+from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.covariance.pooled import CANCELLATION, whole_moments
+from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
-from analysis.models.moments import CANCELLATION, whole_moments
-from analysis.models.precision import Standardised, invert
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 def left_out_log_odds(sample: Sample) -> tuple[Array, Array] | None:
     """(K, n) left-out log odds, and the rows for which they cannot be trusted; None if for all."""
-    (n, p), groups = sample.shape, len(sample.sizes)
-    if p >= n - groups:
+    n, p = sample.shape
+    if p >= sample.freedom:
         return None
     standard = Standardised(whole_moments(sample))
     if (margin := _margin(standard)) is None:
         return None
-    inverse = invert(standard).apply(np.eye(p)[None])[0] / (n - groups)
+    inverse = invert(standard).apply(np.eye(p)[None])[0] / sample.freedom
     whole = _WholeFit(sample, standard, inverse)
 
-    log_odds, trusted = np.zeros((groups, n)), np.zeros(n, dtype=bool)
+    log_odds, trusted = np.zeros((len(sample.sizes), n)), np.zeros(n, dtype=bool)
     for rows in units_in_blocks(sample):
         distances, least = whole.without(rows)
         doubtful = least <= margin
         if doubtful.any() and margin < 0.5:
             distances[:, :, doubtful], least[doubtful] = whole.without_holders(rows[:, doubtful])
-        distances *= -max(n - len(rows) - groups, 1) / 2
+        distances *= -max(sample.freedom - len(rows), 1) / 2
         log_odds[:, rows], trusted[rows] = distances, least > margin
     log_odds += np.log(sample.priors)[:, None]
     return log_odds, np.flatnonzero(~trusted)

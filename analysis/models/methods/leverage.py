@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.models.arrays import CACHE_CELLS, Array, chunks, inverses_and_logs, norms
-from analysis.models.moments import CANCELLATION
-from analysis.models.sample import Sample
+from analysis.models.covariance.pooled import CANCELLATION
+from analysis.models.table.sample import Sample
 
 
 class Complement(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array, reciprocal
+from analysis.models.covariance.inverse import Precision
+from analysis.models.covariance.pooled import Moments, moments_of, whole_moments
 from analysis.models.methods.base import Fit, Method
-from analysis.models.moments import Moments, moments_of, whole_moments
-from analysis.models.precision import Precision
 from analysis.models.rules import LinearRules, Rules
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)

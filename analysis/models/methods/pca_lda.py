@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.covariance import ROUNDING, SINGULAR, Covariance
+from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.covariance.pooled import Moments
+from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
 from analysis.models.methods.base import Method
 from analysis.models.methods.linear import Linear, Metric
-from analysis.models.moments import Moments
-from analysis.models.precision import Standardised, invert
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 COUNTS_TRIED = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 
@@ -25,8 +25,7 @@ class PcaLDA(Linear):
     def variants(self, sample: Sample, components: Any) -> list[Method]:
         if components != "best":
             return [PcaLDA(components)]
-        (n, p), groups = sample.shape, len(sample.sizes)
-        counts = {min(count, p) for count in COUNTS_TRIED if count <= n - groups}
+        counts = {min(count, sample.shape[1]) for count in COUNTS_TRIED if count <= sample.freedom}
         return [PcaLDA(count) for count in sorted(counts)]
 
     def describe(self) -> str:

@@ -15,13 +15,13 @@ from analysis.models.arrays import (
     norms,
     product,
 )
-from analysis.models.covariance import SINGULAR
+from analysis.models.covariance.pooled import CANCELLATION, moments_of
+from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
 from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
-from analysis.models.moments import CANCELLATION, moments_of
 from analysis.models.rules import Assorted, Rules
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +75,8 @@ class Normal:
     def _forms(self) -> Array:
         """(B, (p + 1)^2) The log odds as a quadratic form in (x - origin, 1)."""
         count, p = self.means.shape
-        slopes, forms = (
-            np.einsum("bij,bj->bi", self.inverses, self.means),
-            np.zeros((count, p + 1, p + 1)),
-        )
+        slopes = np.einsum("bij,bj->bi", self.inverses, self.means)
+        forms = np.zeros((count, p + 1, p + 1))
         forms[:, :p, :p], forms[:, p, :p] = self.inverses / -2, slopes
         forms[:, p, p] = self.peaks - np.einsum("bi,bi->b", slopes, self.means) / 2
         return forms.reshape(count, -1)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.arrays import Array
-from analysis.models.methods import wilks
+from analysis.models.methods import stepwise
 from analysis.models.methods.base import CALL, Fit, Method
 from analysis.models.methods.lda import LDA
 from analysis.models.rules import Assorted, LinearRules, Rules
-from analysis.models.sample import Sample
-from analysis.models.terms import Terms
+from analysis.models.table.sample import Sample
+from analysis.models.table.terms import Terms
 
 COUNTS_TRIED = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)
 WAVERING = 5.0  # chosen by simulation
@@ -21,7 +21,7 @@ WAVERING = 5.0  # chosen by simulation
 
 def counts_to_try(sample: Sample) -> list[int]:
     """Numbers of predictors, up to all of them, or to half of the degrees of freedom."""
-    room = max((len(sample.x) - len(sample.sizes)) // 2, 1)
+    room = max(sample.freedom // 2, 1)
     counts = {min(count, len(sample.terms)) for count in COUNTS_TRIED}
     return sorted(count for count in counts if count <= room)
 
@@ -29,17 +29,17 @@ def counts_to_try(sample: Sample) -> list[int]:
 @dataclass(frozen=True, eq=False)
 class OnColumns(Rules):
     rules: Rules
-    used: Array  # (p,) flags
+    used: Array  # the positions of its columns
     count: int  # of rules
 
     def log_odds(self, x: Array) -> Array:
-        return self.rules.log_odds(x.compress(self.used, axis=-1))
+        return self.rules.log_odds(x.take(self.used, axis=-1))
 
     def n_stand_ins(self) -> int:
         return self.rules.n_stand_ins()
 
-    def times_selected(self) -> Array:
-        return self.used * self.count
+    def times_selected(self, p: int) -> Array:
+        return np.bincount(self.used, minlength=p) * self.count
 
 
 class Selected(Method):
@@ -65,38 +65,19 @@ class Selected(Method):
     def fit_several(methods: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Rules]:
         """They all count steps, or are all stepwise, so the longest search serves for each."""
         steps = max(methods, key=lambda method: method.count or 0)._search(sample, counts)
-        for method in methods:
-            inside = np.zeros((len(counts), len(sample.terms)), dtype=bool)
-            for step in steps[: method.count]:
-                moved = step.term != wilks.NONE
-                inside[moved, step.term[moved]] = step.entered[moved]
-            alike: dict[bytes, list[int]] = {}
-            for resample, terms in enumerate(inside):
-                alike.setdefault(terms.tobytes(), []).append(resample)
-            yield Assorted(
-                [
-                    (
-                        where,
-                        method._fit_to(
-                            inside[where[0], sample.terms.of_column], sample, counts[where]
-                        ),
-                    )
-                    for where in map(np.array, alike.values())
-                ]
-            )
+        return (method._after(steps, sample, counts) for method in methods)
 
     def fit_whole(self, sample: Sample) -> Fit:
-        steps, order = self._search(sample, sample.whole), list[int]()
+        steps = self._search(sample, sample.whole)
+        order: list[int] = []
         for step in steps:
             if step.entered[0]:
                 order.append(step.term[0])
             else:
                 order.remove(step.term[0])
-        selected = np.array(
-            [column for term in order for column in sample.terms.columns(term)], dtype=int
-        )
-        used = np.isin(np.arange(sample.shape[1]), selected)
-        if used.any():
+        selected = np.array([j for term in order for j in sample.terms.columns(term)], dtype=int)
+        if order:
+            used = np.sort(selected)
             fit = _widened(self.inner.fit_whole(sample.on_columns(used)), used, sample)
         else:
             fit = LDA().fit_whole(_blank(sample))
@@ -110,9 +91,8 @@ class Selected(Method):
 
     def search_work(self, n: int, p: int, groups: int) -> float:
         steps, columns = self._likely_size(n)
-        each_step = (
-            p * (60 * (columns + groups + 10)) + 40 * n + float((self.terms.widths**3).sum())
-        )
+        text_blocks = float((self.terms.widths**3).sum())
+        each_step = 60 * p * (columns + groups + 10) + 40 * n + text_blocks
         return (steps + 3) * each_step + (columns + 3) * n * p
 
     def refit_work(self, n: int, p: int, groups: int) -> float:
@@ -130,13 +110,28 @@ class Selected(Method):
         steps = min(self.count or max(len(self.terms) // 4, 10), len(self.terms), n)
         return steps, int(np.sort(self.terms.widths)[-steps:].sum())
 
-    def _search(self, sample: Sample, counts: Array) -> list[wilks.Step]:
+    def _search(self, sample: Sample, counts: Array) -> list[stepwise.Step]:
         if self.count is None:
-            return wilks.stepwise(sample, counts)
-        return wilks.forward(sample, counts, self.count)
+            return stepwise.both_ways(sample, counts)
+        return stepwise.forward(sample, counts, self.count)
+
+    def _after(self, steps: list[stepwise.Step], sample: Sample, counts: Array) -> Rules:
+        """The rules on the terms that these steps leave in. Resamples that agree share a fit."""
+        inside = np.zeros((len(counts), len(sample.terms)), dtype=bool)
+        for step in steps[: self.count]:
+            moved = step.term != stepwise.NONE
+            inside[moved, step.term[moved]] = step.entered[moved]
+        alike: dict[bytes, list[int]] = {}
+        for resample, terms in enumerate(inside):
+            alike.setdefault(terms.tobytes(), []).append(resample)
+        parts = []
+        for where in map(np.array, alike.values()):
+            used = np.flatnonzero(inside[where[0], sample.terms.of_column])
+            parts.append((where, self._fit_to(used, sample, counts[where])))
+        return Assorted(parts)
 
     def _fit_to(self, used: Array, sample: Sample, counts: Array) -> Rules:
-        if not used.any():
+        if not len(used):
             return LDA().fit(_blank(sample), counts)
         return OnColumns(self.inner.fit(sample.on_columns(used), counts), used, len(counts))
 
@@ -149,20 +144,19 @@ def _blank(sample: Sample) -> Sample:
 def _widened(fit: Fit, used: Array, sample: Sample) -> Fit:
     """A fit to some columns as a fit to all, with coefficients of 0 for the others."""
     if fit.functions is not None:
-        functions = np.zeros((len(sample.sizes), len(used) + 1))
-        functions[:, np.append(used, True)] = fit.functions
+        functions = np.zeros((len(sample.sizes), sample.shape[1] + 1))
+        functions[:, [*used, -1]] = fit.functions
         fit = replace(fit, functions=functions)
     if not isinstance(fit.rules, LinearRules):
         return replace(fit, rules=OnColumns(fit.rules, used, 1))
     means = (sample.centres - sample.origin)[None]
     weights = np.zeros_like(means)
     weights[:, :, used] = fit.rules.weights
-    return replace(
-        fit, rules=replace(fit.rules, origin=sample.origin, weights=weights, means=means)
-    )
+    rules = replace(fit.rules, origin=sample.origin, weights=weights, means=means)
+    return replace(fit, rules=rules)
 
 
-def _table(steps: list[wilks.Step], sample: Sample) -> pd.DataFrame:
+def _table(steps: list[stepwise.Step], sample: Sample) -> pd.DataFrame:
     changes = [step.ratio[0] if step.entered[0] else 1 / step.ratio[0] for step in steps]
     columns = {
         "predictor": [sample.terms.names[step.term[0]] for step in steps],

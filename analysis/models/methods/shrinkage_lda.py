@@ -3,11 +3,11 @@
 import numpy as np
 
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.covariance import ROUNDING, SINGULAR
+from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.covariance.pooled import Moments, degrees_of_freedom
+from analysis.models.covariance.stacks import ROUNDING, SINGULAR
 from analysis.models.methods.linear import Linear, Metric
-from analysis.models.moments import Moments, degrees_of_freedom
-from analysis.models.precision import Standardised, invert
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 
 class ShrinkageLDA(Linear):

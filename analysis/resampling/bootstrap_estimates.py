@@ -5,7 +5,7 @@ import numpy as np
 from analysis.models.arrays import CACHE_CELLS, Array, chunks, reciprocal
 from analysis.models.decision import Decision
 from analysis.models.rules import Rules
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 NAMES = [
     "apparent",

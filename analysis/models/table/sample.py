@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
-from analysis.models.terms import Terms
-from analysis.models.units import Units
+from analysis.models.table.terms import Terms
+from analysis.models.table.units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,11 @@ class Outline:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.codes), len(self.names)
+
+    @property
+    def freedom(self) -> int:
+        """n - K."""
+        return len(self.codes) - len(self.sizes)
 
     @property
     def named(self) -> bool:
@@ -93,9 +98,9 @@ class Sample(Outline):
         return np.add.reduceat(counts, self.starts, axis=1, dtype=float)
 
     def on_columns(self, columns: Array) -> "Sample":
-        """The sample with only the flagged columns."""
-        names = self.names[columns] if self.named else pd.RangeIndex(columns.sum())
-        return replace(self, x=self.x.compress(columns, axis=1), names=names)
+        """The sample with only the columns at these positions."""
+        names = self.names[columns] if self.named else pd.RangeIndex(len(columns))
+        return replace(self, x=self.x.take(columns, axis=1), names=names)
 
     @cached_property
     def terms(self) -> Terms:
@@ -104,13 +109,21 @@ class Sample(Outline):
     @cached_property
     def each_group(self) -> list["Sample"]:
         """Every group as a sample of its own."""
-        samples = []
-        for k, span in enumerate(self.spans):
-            rows, sizes = np.arange(self.sizes[k]), self.sizes[k : k + 1]
-            codes, label, units = np.zeros_like(rows), self.labels[k : k + 1], Units.of_rows(sizes)
-            about = (codes, rows, sizes, np.ones(1), label, self.names, pd.RangeIndex(len(rows)))
-            samples.append(Sample(*about, units, self.x[span]))
-        return samples
+        return [self._group(k) for k in range(len(self.sizes))]
+
+    def _group(self, k: int) -> "Sample":
+        rows, sizes = np.arange(self.sizes[k]), self.sizes[k : k + 1]
+        return Sample(
+            codes=np.zeros_like(rows),
+            order=rows,
+            sizes=sizes,
+            priors=np.ones(1),
+            labels=self.labels[k : k + 1],
+            names=self.names,
+            index=pd.RangeIndex(len(rows)),
+            units=Units.of_rows(sizes),
+            x=self.x[self.spans[k]],
+        )
 
     @cached_property
     def typical(self) -> Array:
@@ -138,6 +151,13 @@ class Sample(Outline):
         centres = self.centres.take(self.codes[rows], axis=0)
         values = self.x[rows] if isinstance(rows, slice) else self.x.take(rows, axis=0)
         return np.subtract(values, centres, out=centres)
+
+    @property
+    def between(self) -> Array:
+        """(K, p) D, such that D'D is the between-group scatter."""
+        gaps = self.centres - self.centres[0]
+        gaps -= np.average(gaps, axis=0, weights=self.sizes)
+        return gaps * np.sqrt(self.sizes)[:, None]
 
     @cached_property
     def scatter(self) -> Array:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from analysis.models.arrays import Array, diagonals, inverses, norms, product, reciprocal
-from analysis.models.covariance import SINGULAR, Covariance, Spectrum
-from analysis.models.moments import Moments
+from analysis.models.covariance.pooled import Moments
+from analysis.models.covariance.stacks import SINGULAR, Covariance, Spectrum
 
 FIRMLY_SHRUNK = 1e-3  # dividing by a smaller shrinkage would cost too many digits
 

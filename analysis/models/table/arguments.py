@@ -12,8 +12,8 @@ import pandas as pd
 from analysis.inputs.cells import fold
 from analysis.inputs.errors import MAX_GROUPS, PRIOR_SLACK, InputError, check_size, suggest
 from analysis.models.arrays import Array
-from analysis.models.sample import Sample
-from analysis.models.units import Units
+from analysis.models.table.sample import Sample
+from analysis.models.table.units import Units
 
 Priors = str | Mapping[Any, float] | Sequence[float] | Array
 

@@ -21,7 +21,8 @@ class Terms:
     @classmethod
     def of(cls, columns: pd.Index, x: Array) -> "Terms":
         """Indicators are named "column: level", and a row has a 1 in at most one of them."""
-        given, names, widths = list(columns), list[object](), []
+        given, widths = list(columns), []
+        names: list[object] = []
         for stem, run in groupby(range(len(given)), lambda j: _stem(given[j], x[:, j])):
             together = list(run)
             if stem is not None and x[:, together].sum(axis=1).max() <= 1:

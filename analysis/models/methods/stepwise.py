@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.models.arrays import Array, diagonals, inverses, reciprocal
-from analysis.models.sample import Sample
+from analysis.models.table.sample import Sample
 
 F_TO_ENTER, F_TO_REMOVE, TOLERANCE = 3.84, 2.71, 0.001  # SPSS's defaults
 REDUNDANT = 1e-7  # the tolerance when a fixed number is wanted
@@ -30,17 +30,20 @@ class Step:
 
 def forward(sample: Sample, counts: Array, n_steps: int) -> list[Step]:
     """Enter the term that lowers lambda most, so many times or until none can enter."""
-    search, steps = _Search(sample, counts, REDUNDANT), list[Step]()
-    while len(steps) < n_steps and ((step := search.best_entry()).term != NONE).any():
+    search, steps = _Search(sample, counts, REDUNDANT), []
+    for _ in range(n_steps):
+        step = search.best_entry()
+        if (step.term == NONE).all():
+            break
         search.take(step)
         steps.append(step)
     return steps
 
 
-def stepwise(sample: Sample, counts: Array) -> list[Step]:
+def both_ways(sample: Sample, counts: Array) -> list[Step]:
     """Remove the weakest term if its F is small; otherwise enter the best if its F is large."""
-    search, steps = _Search(sample, counts, TOLERANCE), list[Step]()
-    while len(steps) < 2 * len(sample.terms):
+    search, steps = _Search(sample, counts, TOLERANCE), []
+    for _ in range(2 * len(sample.terms)):
         out, into = search.weakest(), search.best_entry(F_TO_ENTER)
         leaving = out.f <= F_TO_REMOVE
         term = np.where(leaving, out.term, into.term)
@@ -52,13 +55,16 @@ def stepwise(sample: Sample, counts: Array) -> list[Step]:
     return steps
 
 
-def rao_f(ratio: Array, width: Array, groups: int, freedom: Array) -> Array:
-    """Rao's F for a term of `width` columns. It is exact for one column, or for two groups."""
-    between = groups - 1
-    squares = width**2 + between**2 - 5
-    power = np.sqrt(np.where(squares > 0, (width**2 * between**2 - 4) / np.maximum(squares, 1), 1))
-    second = (freedom - (width - between + 1) / 2) * power - (width * between - 2) / 2
-    return (ratio ** (-1 / power) - 1) * second / (width * between)
+def rao_f(log_lambda: Array, p: Array, q: int, v: Array) -> tuple[Array, Array]:
+    """Rao's F for a Wilks' lambda, and its second degrees of freedom. The first are p q.
+
+    There are p columns, and q and v degrees of freedom between and within the groups. The F is
+    exact if p or q is at most 2.
+    """
+    squares = p**2 + q**2 - 5
+    power = np.sqrt(np.where(squares > 0, (p**2 * q**2 - 4) / np.maximum(squares, 1), 1))
+    second = (v - (p - q + 1) / 2) * power - (p * q - 2) / 2
+    return np.expm1(-log_lambda / power) * second / (p * q), second
 
 
 class _Scatter:
@@ -128,15 +134,15 @@ class _Search:
     def best_entry(self, least_f: float = 0) -> Step:
         """The term that would lower lambda most, of those with at least this F to enter."""
         ratios, allowed = self._entries()
-        groups, freedom = len(self.sample.sizes), self.freedom[:, None]
+        freedom = self.freedom[:, None]
         allowed &= ~self.inside & (self.widths <= freedom)
         if least_f:
-            allowed &= rao_f(ratios, self.widths, groups, freedom) >= least_f
+            allowed &= self._f(ratios, self.widths, freedom) >= least_f
         # Equal lambdas go to the earlier column, whatever the rounding.
         ranked = np.where(allowed, ratios, np.inf)
         term = (ranked <= ranked.min(axis=1, keepdims=True) * (1 + 1e-10)).argmax(axis=1)
         ratio, possible = ratios[self.resamples, term], allowed[self.resamples, term]
-        f = rao_f(ratio, self.widths[term], groups, self.freedom)
+        f = self._f(ratio, self.widths[term], self.freedom)
         return Step(np.where(possible, term, NONE), possible, ratio, f)
 
     def _entries(self) -> tuple[Array, Array]:
@@ -179,10 +185,13 @@ class _Search:
             change = weighed.mT @ inverses(block) @ (self.solved * own[:, :, None])
             ratios = np.where(own, np.linalg.det(np.eye(groups) - change)[:, None], ratios)
         ratios, widths = np.clip(ratios, 1e-300, 1), self.widths[terms]
-        f = rao_f(ratios, widths, groups, self.freedom[:, None] + widths)
+        f = self._f(ratios, widths, self.freedom[:, None] + widths)
         f[terms == NONE] = np.inf
         chosen = self.resamples, f.argmin(axis=1)
         return Step(terms[chosen], np.zeros(len(f), dtype=bool), ratios[chosen], f[chosen])
+
+    def _f(self, ratios: Array, widths: Array, freedom: Array) -> Array:
+        return rao_f(np.log(ratios), widths, len(self.sample.sizes) - 1, freedom)[0]
 
     def _enter(self, columns: Array) -> None:
         """Put a column (B,), or NONE, in an empty slot."""

@@ -20,8 +20,8 @@ from analysis.models.arrays import (
     product,
     reciprocal,
 )
-from analysis.models.covariance import SINGULAR, Covariance
-from analysis.models.sample import Sample
+from analysis.models.covariance.stacks import SINGULAR, Covariance
+from analysis.models.table.sample import Sample
 
 CANCELLATION = 1e-4  # a scatter below this share of the sums it came from has lost four digits
 

@@ -1,0 +1,1 @@
+"""The pooled covariance of many resamples at once, and its inverse."""

@@ -1,0 +1,1 @@
+"""A table arranged for fitting: its checks, its groups, its units and its terms."""
