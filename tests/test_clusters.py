@@ -120,7 +120,7 @@ def test_blanks_in_a_named_column(read):
     table, cluster = clustered([4] * 6)
     data = read(table.assign(u=cluster.where(cluster.index > 1)), cluster="u")
     assert data.clusters.tolist()[:5] == [1, 2, 3, 3, 4] and len(data.features) == 24
-    assert "blank in 2 rows" in data.cautions[0]
+    assert "blank in 2 rows" in data.cautions[0].fact
     with pytest.raises(InputError, match="not just the first"):
         read(table.assign(u=cluster.where(~cluster.duplicated())), cluster="u")
     with pytest.raises(InputError, match="marks the clusters"):

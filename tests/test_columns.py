@@ -194,7 +194,7 @@ def test_numbers_with_a_unit_are_not_called_ids(read):
 
 def test_a_code_for_no_value_is_a_caution_whose_advice_works(read):
     coded = {"z": [3, -999, 5, 4, 7, 3, 8, 6], "count": [3, 99, 1, 0, 7, 3, 9, 2]}
-    [caution] = read(coded).cautions
+    [caution] = map(str, read(coded).cautions)
     assert "'z'" in caution and "'count'" not in caution and "missing=['-999']" in caution
     mended = read(coded, missing=["-999"])
     assert not mended.cautions and mended.features.z.min() == 3
@@ -213,3 +213,10 @@ def test_other_words_for_a_summary_must_be_borne_out(read, label, statistic):
 def test_a_group_called_sd_is_kept_though_a_rating_equals_the_median_above(read):
     data = read({"group": [*"aaaaa", "SD", "SD", "SD"], "x": [1, 3, 3, 5, 2, 3, 1, 4]})
     assert len(data.features) == 8
+
+
+def test_a_counter_among_the_named_features_is_a_caution(read):
+    assert not read({"no": range(8)}).cautions
+    assert not read({"no": range(8)}, features=["x"]).cautions
+    [caution] = read({"no": range(8)}, features=["x", "no"]).cautions
+    assert caution.fact.endswith("a counter or an identifier: 'no'.")

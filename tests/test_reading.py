@@ -347,4 +347,4 @@ def test_new_cases_keep_their_ids_and_must_keep_the_unit(read, tmp_path):
 def test_doubtful_groups_are_noted(read):
     labels = ["0.5", "0.50", "Total"] * 2
     data = read("x,group\n" + "".join(f"{i * i},{g}\n" for i, g in enumerate(labels)))
-    assert "much alike" in data.notes[0] and "summaries" in data.cautions[0]
+    assert "much alike" in data.notes[0] and "summaries" in data.cautions[0].fact

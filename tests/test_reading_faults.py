@@ -128,7 +128,9 @@ def test_following_the_advice(read, cells, advised, n_rows, n_predictors):
 
 def test_values_below_a_limit(read):
     data = read(BASE.assign(z=["<0.5", "< 3", *range(32, 0, -2)]), below_limit="half")
-    assert data.features["z"].tolist()[:3] == [0.25, 1.5, 32] and "2 values" in data.cautions[0]
+    assert (
+        data.features["z"].tolist()[:3] == [0.25, 1.5, 32] and "2 values" in data.cautions[0].fact
+    )
     with pytest.raises(InputError, match="too little to measure") as refusal:
         read(BASE.assign(z=["bdl"] * 16 + [0.5, 0.7]))
     assert "missing" not in str(refusal.value)
@@ -192,7 +194,7 @@ def test_a_weight_and_an_impossible_date(tmp_path):
     path.write_bytes(content)
     data = read_table(path)
     assert_base(data)
-    assert "'w', but this analysis is not weighted" in data.cautions[0]
+    assert "'w', but this analysis is not weighted" in data.cautions[0].fact
 
 
 def test_a_bug_is_not_called_damage(tmp_path, monkeypatch):

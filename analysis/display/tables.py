@@ -11,11 +11,11 @@ import pandas as pd
 
 from analysis.display import words
 from analysis.display.output import exhibit, numbering, publish, tidy
+from analysis.inputs.text import guarded
 
 MOST_ROWS, MOST_COLUMNS = 30, 24
 LINE = 84  # characters that fit across a printed page
 NUMERIC = re.compile(r"([<>] |under |over )?[−+]?\d[\d,.]*(%|e.\d+|%? \(.*|%? to .*)?$|[–∞]$")
-FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?$)\s*[=+\-@]")
 
 Format = Callable[[Any], str]
 
@@ -75,19 +75,14 @@ def write_csv(frame: pd.DataFrame, path: Path, append: bool = False) -> None:
     With `append`, the rows go after any that the file has. The byte-order mark tells Excel that
     the file is UTF-8.
     """
-    safe = frame.rename(columns=_as_text)
+    safe = frame.rename(columns=guarded)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind not in "fiu":
-            cells = [_as_text(cell) for cell in safe.iloc[:, position].tolist()]
+            cells = [guarded(cell) for cell in safe.iloc[:, position].tolist()]
             safe.isetitem(position, pd.Series(cells, safe.index, dtype=object))
     fresh = not (append and path.exists())
     options = {"encoding": "utf-8-sig", "lineterminator": "\n", "index": False}
     safe.to_csv(path, mode="w" if fresh else "a", header=fresh, **options)
-
-
-def _as_text(cell: object) -> object:
-    """An apostrophe stops a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _stub_headings(frame: pd.DataFrame) -> list[str]:

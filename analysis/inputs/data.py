@@ -1,10 +1,21 @@
 """A table as it leaves the reader."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.inputs.cells import counted
+from analysis.inputs.messages.wording import counted
+
+
+class Caution(NamedTuple):
+    """Something that changes the meaning of the results. A Methods paragraph has only the fact."""
+
+    fact: str
+    advice: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.fact} {self.advice}".strip()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,7 +49,7 @@ class Data:
     filled: pd.Series  # the number of cells filled, by column
     telling_gaps: list[str]  # columns whose gaps follow the group
     notes: list[str]
-    cautions: list[str]  # what changes the meaning of the results
+    cautions: list[Caution]
 
     def __repr__(self) -> str:
         n_rows, n_predictors = self.features.shape
@@ -47,4 +58,4 @@ class Data:
             f"{self.name}: {counted(n_rows, 'row')}, {counted(n_predictors, 'predictor')}, "
             f"{self.groups.nunique()} groups in {self.groups.name!r}{unknown}"
         )
-        return "\n- ".join([summary, *self.cautions, *self.notes])
+        return "\n- ".join([summary, *map(str, self.cautions), *self.notes])

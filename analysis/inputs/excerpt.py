@@ -1,6 +1,5 @@
 """The small, well-behaved part of a table on which a lesson works by hand."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -11,18 +10,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.inputs import paths
-from analysis.inputs.cells import counted, fold, whole_or_text
 from analysis.inputs.data import Data
 from analysis.inputs.errors import InputError
+from analysis.inputs.messages.wording import counted
 from analysis.inputs.table import read_table
+from analysis.inputs.text import fold, guarded, unguarded, whole_or_text
 
 MOST_GROUPS = 4
 MOST_PREDICTORS = 6
 MOST_ROWS = 200
 FEWEST_IN_GROUP = 6
-ROWS_A_PREDICTOR = (
-    6  # a resample holds about two thirds of the rows, and must still be of full rank
-)
+ROWS_A_PREDICTOR = 6  # a resample has about two thirds of the rows, and must be of full rank
 TOLERANCE = 0.02  # the share of a predictor's variance that those before it must leave unexplained
 MARK = "excerpt: "  # opens a saved excerpt, which is then read back with nothing picked or left out
 
@@ -55,8 +53,8 @@ class Excerpt:
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Save just these rows and columns, for `lesson_table` to read back."""
-        table = pd.concat([self.groups.map(_guarded), self.features], axis=1)
-        table = table.rename(index=_guarded, columns=_guarded)
+        table = pd.concat([self.groups.map(guarded), self.features], axis=1)
+        table = table.rename(index=guarded, columns=guarded)
         table.to_csv(path, index_label=f"{MARK}{self.features.index.name}", encoding="utf-8-sig")
 
 
@@ -171,11 +169,6 @@ def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
     return " ".join(sentences)
 
 
-def _guarded(value: object) -> str:
-    """Text that no spreadsheet will run as a formula."""
-    return re.sub(r"^(?!-\d+$)(?=[-=+@'])", "'", str(value))
-
-
 def _is_saved_excerpt(path: Path) -> bool:
     if not path.is_file():
         return False
@@ -186,7 +179,7 @@ def _is_saved_excerpt(path: Path) -> bool:
 def _load(path: Path, features: list[str] | None) -> Excerpt:
     cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding="utf-8-sig")
     (label, *labels), (group, *groups), *columns = (
-        cells[position].str.removeprefix("'").tolist() for position in cells
+        cells[position].map(unguarded).tolist() for position in cells
     )
     index = pd.Index(whole_or_text(labels), name=label.removeprefix(MARK))
     try:

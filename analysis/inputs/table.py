@@ -9,26 +9,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.inputs import notes
+from analysis.inputs import parameters
 from analysis.inputs.cells import Cells
 from analysis.inputs.columns import identifiers
 from analysis.inputs.columns.decimals import Marks
 from analysis.inputs.columns.predictors import Predictor, encode
-from analysis.inputs.columns.suitable import COUNTER, IDENTIFIER
+from analysis.inputs.columns.suitable import COUNTER, NAMING
 from analysis.inputs.columns.values import Reader
 from analysis.inputs.data import Data
 from analysis.inputs.errors import InputError
 from analysis.inputs.files.formats import checksum, read_cells
+from analysis.inputs.messages import cautions, notes
 from analysis.inputs.rows.gaps import filled, telling
 from analysis.inputs.rows.usable import group_series, losses, row_reasons
-from analysis.inputs.training import Roles, Training, select
+from analysis.inputs.training import Roles, Training, choose_training
 from analysis.inputs.unknown import Cases, gather, new_cases
-
-CHOICES = {
-    "decimal": (None, ".", ","),
-    "below_limit": (None, "half"),
-    "gaps": ("auto", "drop", "fill"),
-}
 
 
 def read_table(
@@ -65,7 +60,7 @@ def read_table(
 
     Raises InputError where the file is faulty or ambiguous.
     """
-    _check_choices(decimal=decimal, below_limit=below_limit, gaps=gaps)
+    parameters.check(decimal=decimal, below_limit=below_limit, gaps=gaps)
     read = partial(read_cells, separator=separator, decimal=decimal, encoding=encoding)
     cells = read(Path(path), [str(group)], sheet, header)
     with _encoding_named(cells):
@@ -88,7 +83,7 @@ def read_table(
         )
         if both := reader.categorical & reader.numeric:
             raise InputError(f"{min(both)!r} cannot be both categorical and numeric.")
-        training = select(reader, roles, gaps)
+        training = choose_training(reader, roles, gaps)
 
     ids, labels = _ids_and_labels(reader, training, roles.id)
     used = training.rows.used
@@ -100,13 +95,6 @@ def read_table(
         with _encoding_named(new_cells):
             new = new_cases(new_cells, reader, training.columns, groups, roles.id)
     return _assemble(Path(path), cells, training, groups, ids, labels, new)
-
-
-def _check_choices(**values: object) -> None:
-    for name, value in values.items():
-        if value not in CHOICES[name]:
-            allowed = " or ".join(repr(choice) for choice in CHOICES[name] if choice)
-            raise InputError(f"{name} must be {allowed}; it is {value!r}.")
 
 
 def _as_list(items: object) -> list:
@@ -140,7 +128,7 @@ def _ids_and_labels(
         ids = identifiers.named_ids(cells, id, numbers)
         return ids, ids
     counters = [name for name in reasons if reasons[name] == COUNTER]
-    names = [name for name in reasons if reasons[name] in (COUNTER, IDENTIFIER)]
+    names = [name for name in reasons if reasons[name] in NAMING]
     names += filter(identifiers.ID_NAME.fullmatch, reasons)
     if training.sets and training.sets.source == "stem":
         names.append(training.sets.name)
@@ -165,7 +153,7 @@ def _assemble(
     whole = [filled(column, column, rows.used) for column in columns] if rows.fill else columns
     predictors = [Predictor.of(column, rows.used) for column in whole]
     reasons = row_reasons(columns, grouping, rows)
-    is_unknown = rows.lone | np.isnan(grouping.values)
+    is_unknown = rows.lone | grouping.gaps
     own = Cases.of_table(columns, is_unknown, ids, labels, reasons)
     unknown = gather([own, new] if new else [own], predictors, training)
 
@@ -175,7 +163,7 @@ def _assemble(
         fate = f"{reason}; kept as an unknown case" if is_unknown[row] else reason
         left_out.append(("row", str(label), fate))
 
-    gaps = {column.name: np.isnan(column.values[rows.used]).sum() for column in columns}
+    gaps = {column.name: column.gaps[rows.used].sum() for column in columns}
     fills = pd.Series({name: count for name, count in gaps.items() if count}, dtype=int)
     codes = grouping.values[rows.grouped].astype(int)
     sets, runs, index = training.sets, training.runs, groups.index
@@ -204,5 +192,5 @@ def _assemble(
             *(new.notes if new else []),
             *notes.on_unknown(unknown.features, unknown.labels, unknown.n_filled),
         ],
-        cautions=notes.cautions(cells, training),
+        cautions=cautions.gather(cells, training),
     )

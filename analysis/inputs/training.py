@@ -4,25 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.inputs.cells import first_few
-from analysis.inputs.columns.identifiers import MEASURE_NAME, lies_in_groups
 from analysis.inputs.columns.suitable import (
-    COUNTER,
-    DATED,
-    GIVES_AWAY,
-    IDENTIFIER,
+    NAMING,
     choose_columns,
     is_constant,
+    why_unsuitable,
 )
 from analysis.inputs.columns.values import Column, Reader, require_usable
 from analysis.inputs.errors import InputError
-from analysis.inputs.rows import clusters
-from analysis.inputs.rows.clusters import Sets
+from analysis.inputs.messages.wording import first_few
+from analysis.inputs.rows.candidates import as_labels, could_mark_clusters, markers
+from analysis.inputs.rows.clusters import Sets, find_sets, named_sets
 from analysis.inputs.rows.repeats import find_repeats
 from analysis.inputs.rows.runs import find_runs
 from analysis.inputs.rows.usable import Rows, choose_rows, grouped_rows
-
-MOST_NUMBER_COLUMNS = 100  # are searched for clusters, at each end of the table
 
 
 @dataclass(frozen=True)
@@ -44,12 +39,13 @@ class Training:
     grouping: Column
     columns: list[Column]
     reasons: dict[str, str]  # why each other column is left out
+    named_ids: list[str]  # counters and identifiers that are in use because the user names them
     rows: Rows
     sets: Sets | None  # of the rows in use
     runs: np.ndarray | None
 
 
-def select(reader: Reader, roles: Roles, gaps: str) -> Training:
+def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
     """Choose the predictors, then look for clusters, and only then drop or fill gaps."""
     grouping = reader.labels(roles.group)
     require_usable([grouping])
@@ -59,31 +55,41 @@ def select(reader: Reader, roles: Roles, gaps: str) -> Training:
     columns = [column for name, column in everything.items() if name not in reasons]
     require_usable(columns)
 
-    positions = np.flatnonzero(grouped)
-    sets = None
-    if roles.cluster:
-        sets = clusters.named_sets(_as_labels(reader, roles.cluster), positions)
-    if roles.seek_clusters and (sets is None or sets.codes.max() + 1 == len(positions)):
-        candidates = _candidates(reader, roles, everything, reasons, known)
-        groups = grouping.values[grouped].astype(int)
-        sets = clusters.find_sets(candidates, columns, groups, positions) or sets
+    sets = _marked_clusters(reader, roles, known, everything, reasons)
     if sets and not roles.features:
-        reasons |= _markers(sets, columns, positions)
-
+        reasons |= markers(sets, columns, np.flatnonzero(grouped))
     columns, rows = _prune(columns, grouping, grouped, gaps, reasons, not roles.features)
+
     used, runs = np.flatnonzero(rows.used), None
     if sets:
         sets = sets.among(rows.used[grouped])
     elif roles.seek_clusters:
-        if (patterns := find_repeats(columns, used)) is not None:
-            sets = Sets("repeated rows", "repeats", patterns)
-        else:
-            unused = (name for name in everything if name in reasons)
-            others = [
-                everything[name] for name in unused if reasons[name] not in (COUNTER, IDENTIFIER)
-            ]
-            runs = find_runs(columns, others, grouping.values[used].astype(int), used)
-    return Training(grouping, columns, reasons, rows, sets, runs)
+        sets = find_repeats(columns, used)
+    if roles.seek_clusters and not sets:
+        unused = [name for name in everything if name in reasons]
+        keys = [everything[name] for name in unused if reasons[name] not in NAMING]
+        runs = find_runs(columns, keys, grouping.values[used].astype(int), used)
+
+    named = columns if roles.features else []
+    ids = [each.name for each in named if why_unsuitable(each, known.values, reader) in NAMING]
+    return Training(grouping, columns, reasons, ids, rows, sets, runs)
+
+
+def _marked_clusters(
+    reader: Reader,
+    roles: Roles,
+    grouping: Column,
+    everything: dict[str, Column],
+    reasons: dict[str, str],
+) -> Sets | None:
+    """Those of the column that the user names, unless it joins no rows and another does."""
+    rows = np.flatnonzero(~grouping.gaps)
+    named = named_sets(as_labels(reader, roles.cluster), rows) if roles.cluster else None
+    if not roles.seek_clusters or (named and named.codes.max() + 1 < len(rows)):
+        return named
+    candidates = could_mark_clusters(reader, roles.features, everything, reasons, grouping)
+    predictors = [column for name, column in everything.items() if name not in reasons]
+    return find_sets(candidates, predictors, grouping.values[rows].astype(int), rows) or named
 
 
 def _set_aside(roles: Roles) -> dict[str, str]:
@@ -96,57 +102,6 @@ def _set_aside(roles: Roles) -> dict[str, str]:
         reasons[roles.id] = "names the rows"
     if roles.cluster and roles.cluster != roles.group:
         reasons[roles.cluster] = "marks the clusters"
-    return reasons
-
-
-def _as_labels(reader: Reader, name: str) -> Column:
-    """Ids as labels. Among initials, NA is somebody's."""
-    column = reader.labels(name)
-    return replace(reader, categorical={name}).labels(name) if column.fault else column
-
-
-def _candidates(
-    reader: Reader,
-    roles: Roles,
-    everything: dict[str, Column],
-    reasons: dict[str, str],
-    grouping: Column,
-) -> list[Column]:
-    """The columns that could mark clusters: not those that the user names as predictors."""
-    barred = {*roles.features, *reader.numeric, reader.cells.weight}
-    dates = (name for name in reasons if reasons[name] == DATED)
-    barred |= {name for name in dates if not _are_batches(everything[name], grouping)}
-    columns = [column for name, column in everything.items() if name not in barred]
-    if reader.cells.row_names:
-        columns.append(reader.column(reader.cells.row_names))
-    labels, numbers = [], []
-    for column in columns:
-        if column.levels is None and reasons.get(column.name) in (IDENTIFIER, GIVES_AWAY, DATED):
-            labels.append(_as_labels(reader, column.name))
-        elif column.levels is not None:
-            labels.append(column)
-        else:
-            numbers.append(column)
-    del numbers[MOST_NUMBER_COLUMNS:-MOST_NUMBER_COLUMNS]
-    return labels + numbers
-
-
-def _are_batches(dates: Column, grouping: Column) -> bool:
-    """Whether rows share dates, and only within a group."""
-    present = ~np.isnan(dates.values + grouping.values)
-    days, codes = np.unique(dates.values[present], return_inverse=True)
-    return 0 < len(days) <= len(codes) / 2 and lies_in_groups(codes, grouping.values[present])
-
-
-def _markers(sets: Sets, columns: list[Column], rows: np.ndarray) -> dict[str, str]:
-    """The columns that say no more than which cluster a row is in, and so are no predictors."""
-    reasons = {
-        column.name: f"names the same clusters as {sets.name!r}"
-        for column in columns
-        if not MEASURE_NAME.search(column.name) and clusters.is_recoding(column, sets, rows)
-    }
-    if sets.source != "named":
-        reasons[sets.name] = "marks the clusters"
     return reasons
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from analysis.inputs import notes
-from analysis.inputs.cells import Cells, fold
+from analysis.inputs.cells import Cells
 from analysis.inputs.columns import identifiers, spellings
 from analysis.inputs.columns.decimals import Marks
 from analysis.inputs.columns.predictors import Predictor, encode
 from analysis.inputs.columns.values import Column, Reader, require_usable
 from analysis.inputs.errors import InputError
+from analysis.inputs.messages import notes
 from analysis.inputs.rows.gaps import filled
+from analysis.inputs.text import fold
 from analysis.inputs.training import Training
 
 
@@ -59,7 +60,7 @@ def gather(files: list[Cases], predictors: list[Predictor], training: Training) 
     frames, n_filled = [], 0
     for cases in files:
         columns = cases.columns
-        n_gaps = sum(np.isnan(column.values).astype(int) for column in columns)
+        n_gaps = sum(column.gaps.astype(int) for column in columns)
         empty = np.equal(n_gaps, len(columns))
         if training.rows.fill:
             pairs = zip(columns, training.columns, strict=True)
@@ -127,9 +128,9 @@ def _like(model: Column, reader: Reader, table: Cells) -> Column:
         return replace(reader.labels(name, apart=True), fault=None)
     column = reader.numbers(name, forced=True)
     assert column is not None
-    if column.symbol != model.symbol and not np.isnan(column.values).all():
+    if column.symbol != model.symbol and not column.gaps.all():
         column.fault = column.fault or (
-            f"{cells.quote(name, int(np.isnan(column.values).argmin()))}, but in {table.file} its "
+            f"{cells.point_at(name, int(column.gaps.argmin()))}, but in {table.file} its "
             f"numbers are written with {model.symbol or 'no unit'}. Write both in the same way."
         )
     return column

@@ -56,6 +56,7 @@ def _data(data: Data) -> Section:
         "features": data.features.columns,
         "groups": data.groups.value_counts().sort_index().to_dict(),
         "notes": data.notes,
+        "cautions": list(map(str, data.cautions)),
         "cluster": None if data.clusters is None else data.clusters.name,
         "n_clusters": None if data.clusters is None else data.clusters.nunique(),
         "gaps": data.gaps,

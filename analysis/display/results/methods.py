@@ -61,7 +61,7 @@ def _rows(data: Data) -> list[str]:
         sentences.append(f"This removed {groups(lost, len(lost))}.")
     if data.filled.sum():
         sentences.append(f"Before any fit, and without the groups, we filled {filling(data)}.")
-    sentences += [name(caution) for caution in data.cautions]
+    sentences += [name(caution.fact) for caution in data.cautions]
     return sentences
 
 

@@ -6,8 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from analysis.inputs import advice
-from analysis.inputs.cells import BREAK, Cells, fold, is_numeral
+from analysis.inputs.cells import BREAK, Cells
+from analysis.inputs.messages import refusals
+from analysis.inputs.text import fold, is_numeral
 
 
 def _number_pattern(point: str, other: str) -> str:
@@ -26,7 +27,7 @@ DOUBTFUL_CELL = re.compile(rf"\0({_DOUBTFUL})")
 MARKED_CELL = re.compile(rf"\0(?!{_DOUBTFUL})([^\0.,]*[.,][^\0]*)")
 
 
-def number(word: str, mark: str) -> float:
+def parse(word: str, mark: str) -> float:
     """The value of a folded cell, or NaN."""
     if not (NUMBER[mark].fullmatch(word) or NUMBER[mark].fullmatch(word := _bare(word))):
         return np.nan
@@ -62,8 +63,8 @@ class Marks:
             return mark, None
         row = text.count(BREAK, 0, doubtful.start())
         if self.table:
-            return sign, advice.unlike_table(self.cells, name, row, self.table.cells.file)
-        return sign, advice.either_way(self.cells, name, row, sign)
+            return sign, refusals.unlike_table(self.cells, name, row, self.table.cells.file)
+        return sign, refusals.either_way(self.cells, name, row, sign)
 
     def _by_votes(self, sign: str, votes: dict[str, int]) -> str | None:
         """One slip of the finger must not multiply a column by 1000, hence three votes."""
@@ -86,7 +87,7 @@ class Marks:
                 return OTHER[sign] if cells.separator == self.cells.separator else None
         if sign == "," or votes[","] or self.cells.separator == ";":
             return None
-        numerals = filter(is_numeral, self.cells.columns[name].split(BREAK))
+        numerals = filter(is_numeral, self.cells.texts(name))
         if self.cells.separator == "," or all("." in cell for cell in numerals):
             return "."
         return None

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.cells import BREAK, Cells, tidy, whole_or_text
+from analysis.inputs.cells import Cells
 from analysis.inputs.columns.values import Column
+from analysis.inputs.text import tidy, whole_or_text
 
 ID_NAME = re.compile(
     r"(?i:(.*[ _.])?(id|no|nr)\.?|.*#|(student|subject|patient|case|sample|row|obs|index|record"
@@ -42,7 +43,7 @@ def is_counter(column: Column, groups: np.ndarray) -> bool:
 
 def is_identifier(column: Column, groups: np.ndarray) -> bool:
     """Whether a column names the rows, or small sets of them."""
-    present = ~np.isnan(column.values) & ~np.isnan(groups)
+    present = ~column.gaps & ~np.isnan(groups)
     codes, values = pd.factorize(column.values[present])
     if UNIT_NAME.fullmatch(column.name) and len(values) >= fewest_sets(column.name):
         return True
@@ -110,7 +111,7 @@ def _rises(values: np.ndarray, groups: np.ndarray, usable: np.ndarray) -> bool:
 def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.Index:
     """The first of the candidate columns that tells all rows apart, or else their `numbers`."""
     for name in candidates:
-        words = [tidy(cell) for cell in cells.columns[name].split(BREAK)]
+        words = [tidy(cell) for cell in cells.texts(name)]
         if {"", "NA"}.isdisjoint(words) and len(set(words)) == len(words):
             return pd.Index(whole_or_text(words), name="row" if name == cells.row_names else name)
     return pd.Index(numbers, name="row")
@@ -118,7 +119,7 @@ def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.
 
 def named_ids(cells: Cells, name: str, numbers: np.ndarray) -> pd.Index:
     """The column that the user chose, with the row's number added where it is not enough."""
-    words = [tidy(cell) for cell in cells.columns[name].split(BREAK)]
+    words = [tidy(cell) for cell in cells.texts(name)]
     uses = Counter(words)
     distinct = [
         word if word and uses[word] == 1 else f"{word} (row {number})".strip()

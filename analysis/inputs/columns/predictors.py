@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.advice import option
 from analysis.inputs.columns import spellings
 from analysis.inputs.columns.values import Column
 from analysis.inputs.errors import InputError, check_size
+from analysis.inputs.messages.wording import option
 from analysis.inputs.rows.gaps import GAP_LEVEL
 
 

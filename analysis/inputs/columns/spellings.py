@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from analysis.inputs.cells import fold
+from analysis.inputs.text import fold
 
 WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,](?:0{0,2}|0{4,}))?|(-?\d\.\d+[eE]\+\d\d)")
 DECIMAL = re.compile(r"-?\d*\.?\d+")

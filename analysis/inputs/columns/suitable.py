@@ -6,12 +6,14 @@ import re
 import numpy as np
 import pandas as pd
 
+from analysis.inputs.cells import is_blank
 from analysis.inputs.columns import identifiers
 from analysis.inputs.columns.values import Column, Reader
 from analysis.inputs.errors import InputError
 
 COUNTER = "a counter"
 IDENTIFIER = "an identifier"
+NAMING = (COUNTER, IDENTIFIER)
 DATED = "a date or time"
 WEIGHT = "the file's weight variable"
 GIVES_AWAY = "labels that each fall in one group, which would give the answer away"
@@ -38,18 +40,18 @@ def choose_columns(
     cells = reader.cells
     if grouping.name in features:
         raise InputError(f"{grouping.name!r} is the group, so it cannot be among --features.")
-    blank = {name for name in cells.unnamed if not re.search(r"[^\0\s]", cells.columns[name])}
+    blank = {name for name in cells.unnamed if is_blank(cells.columns[name])}
     ignored = blank | {grouping.name, cells.row_names}
     names = dict.fromkeys([*features, *(name for name in cells.columns if name not in ignored)])
     columns = {name: reader.column(name) for name in names}
     reasons = {}
     first_with: dict[bytes, str] = {}
-    known, named = ~np.isnan(grouping.values), set(features)
+    known, named = ~grouping.gaps, set(features)
     for name, column in columns.items():
         if name in set_aside or name in named:
             continue
-        reason = _unsuitable(column, grouping.values, reader)
-        if features and reason not in (COUNTER, IDENTIFIER, DATED):
+        reason = why_unsuitable(column, grouping.values, reader)
+        if features and reason not in (*NAMING, DATED):
             reason = "not among the features named"
         if reason is None and column.fault is None:
             original = first_with.setdefault(_fingerprint(column, known), name)
@@ -63,10 +65,10 @@ def is_constant(values: np.ndarray) -> bool:
     return bool(values.min() == values.max())
 
 
-def _unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | None:
+def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | None:
     """Why a column is left out by default, if it is. `groups` is NaN for unknown cases."""
     name, known = column.name, ~np.isnan(groups)
-    present = known & ~np.isnan(column.values)
+    present = known & ~column.gaps
     values = column.values[present]
     declared = name in reader.categorical or name in reader.numeric
     if name == reader.cells.weight:

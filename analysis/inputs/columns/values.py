@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from analysis.inputs import advice
-from analysis.inputs.advice import BELOW_LIMIT
-from analysis.inputs.cells import BREAK, NO_LABEL, NO_NUMBER, Cells, fold, tidy
+from analysis.inputs.cells import BREAK, Cells
 from analysis.inputs.columns import spellings
-from analysis.inputs.columns.decimals import EITHER_WAY, NUMBER, OTHER, Marks, number
+from analysis.inputs.columns.decimals import EITHER_WAY, NUMBER, OTHER, Marks, parse
 from analysis.inputs.errors import InputError
+from analysis.inputs.messages import refusals
+from analysis.inputs.text import BELOW_LIMIT, NO_LABEL, NO_NUMBER, NOT_DETECTED, fold, tidy
 
 MOST_COMPARED = 2000  # labels
 LETTER = re.compile(r"[^\W\d]")
@@ -35,6 +35,10 @@ class Column:
     symbol: str = ""  # the % or currency sign that its numbers carry
     remarks: list[str] = field(default_factory=list)  # how its numbers were read, if not plainly
     halved: int = 0  # how many values were below a limit, and read as half of it
+
+    @property
+    def gaps(self) -> np.ndarray:
+        return np.isnan(self.values)
 
     @property
     def is_whole(self) -> bool:
@@ -69,7 +73,7 @@ class Reader:
         labels = self.cells.value_labels.get(name)
         if not labels or name in self.cells.ordered:
             return False
-        return set(self.cells.columns[name].split(BREAK)) <= {"", *labels}
+        return set(self.cells.texts(name)) <= {"", *labels}
 
     def labels(self, name: str, apart: bool = False) -> Column:
         """Labels. Spellings are merged, unless kept `apart` or the column is categorical."""
@@ -97,7 +101,7 @@ class Reader:
             column.apart = spellings.much_alike(column.levels)
         if "NA" in column.missing and self._could_be_a_code(column):
             row = int(np.argmax(codes == [*map(tidy, texts)].index("NA")))
-            column.fault = advice.code_or_gap(self.cells, name, row, column.levels[0])
+            column.fault = refusals.code_or_gap(self.cells, name, row, column.levels[0])
         return column
 
     def _is_declared_missing(self, code: str, label: str) -> bool:
@@ -122,7 +126,7 @@ class Reader:
         if name in self.cells.value_labels:
             column.remarks.append("as they are coded, without their value labels,")
         for text in sorted(self._declared):  # -999 also stands for -999.0
-            if (coded := column.values == number(text, mark)).any():
+            if (coded := column.values == parse(text, mark)).any():
                 column.values[coded] = np.nan
                 column.missing.append(text)
         return column
@@ -155,7 +159,7 @@ class Reader:
         below = ~gap & [BELOW_LIMIT.match(word) is not None for word in words]
         for index in np.flatnonzero(below):
             words[index] = BELOW_LIMIT.sub("", words[index])
-        values = np.where(gap, np.nan, [number(word, mark) for word in words])
+        values = np.where(gap, np.nan, [parse(word, mark) for word in words])
         good = np.isfinite(values)
         if not forced and not _are_numbers(words, counts, good, gap, below):
             return None
@@ -169,31 +173,34 @@ class Reader:
         column.values = np.where(good, values, np.nan)[codes]
         column.unread = int(counts[~gap & ~good].sum())
         column.missing = [tidy(texts[index]) for index in np.flatnonzero(gap) if words[index]]
+
         symbols = np.array(["".join(SYMBOL.findall(word)) for word in words])
-        if good.any() and (symbol := Counter(symbols[good].tolist()).most_common(1)[0][0]):
-            column.symbol = symbol
-            column.remarks.append(f"without the sign {symbol}")
+        if good.any():
+            [(column.symbol, _)] = Counter(symbols[good].tolist()).most_common(1)
+        if column.symbol:
+            column.remarks.append(f"without the sign {column.symbol}")
         grouped = good & [OTHER[mark] in word for word in words]
         if grouped.any():
             column.remarks.append(f"with {OTHER[mark]!r} between thousands")
+
         bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
         if bad.any():
             column.fault = self._fault(name, np.flatnonzero(bad[codes]).tolist(), mark)
         elif self.marks.given is None and _are_slips(words, values, grouped, good & ~grouped):
             row = int(np.argmax(grouped[codes]))
-            column.fault = advice.either_way(self.cells, name, row, OTHER[mark])
+            column.fault = refusals.either_way(self.cells, name, row, OTHER[mark])
         return column
 
     def _fault(self, name: str, rows: list[int], mark: str) -> str:
-        value = tidy(self.cells.columns[name].split(BREAK)[rows[0]])
+        value = tidy(self.cells.texts(name)[rows[0]])
         if NUMBER[OTHER[mark]].fullmatch(value) and not NUMBER[mark].fullmatch(value):
-            return advice.wrong_mark(self.cells, name, rows[0], mark, OTHER[mark])
+            return refusals.wrong_mark(self.cells, name, rows[0], mark, OTHER[mark])
         given = {
             "missing": self.missing,
             "exclude": self.exclude,
             "categorical": sorted(self.categorical),
         }
-        return advice.not_a_number(self.cells, name, rows, given)
+        return refusals.not_a_number(self.cells, name, rows, given)
 
 
 def _are_numbers(
@@ -207,8 +214,8 @@ def _are_numbers(
         return True
     faults = (words[index] for index in np.flatnonzero(bad)[:100])
     return all(  # numbers with the other decimal mark, or too little to measure
-        any(np.isfinite(number(word, mark)) for mark in OTHER)
-        or (good.any() and advice.NOT_DETECTED.fullmatch(word))
+        any(np.isfinite(parse(word, mark)) for mark in OTHER)
+        or (good.any() and NOT_DETECTED.fullmatch(word))
         for word in faults
     )
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from analysis.inputs.cells import BREAK, tidy
+from analysis.inputs.cells import BREAK
 from analysis.inputs.errors import MAX_CELLS, InputError
+from analysis.inputs.text import tidy
 
 MAX_BYTES = 40 * MAX_CELLS
 # Bad bytes raise these, or a library's own error. Python's other errors mean a bug in a program.

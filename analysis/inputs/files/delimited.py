@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 from bs4 import UnicodeDammit
 
-from analysis.inputs.cells import Cells, is_numeral
+from analysis.inputs.cells import Cells
 from analysis.inputs.errors import InputError
 from analysis.inputs.files import layout
 from analysis.inputs.files.header import Row, naming_row, sample, usual_length
+from analysis.inputs.text import is_numeral
 
 ALIGNED = "  "  # two or more spaces, so that a name or a label can hold a single one
 SEPARATORS = ("\t", ";", "|", ",", " ", ALIGNED)  # the least likely to be inside a cell first
@@ -49,7 +50,7 @@ def read_text(
         layout.check_shape(n_lines, usual_length(_try_split(opening, separator)))
         file.seek(0)
         cells.separator = separator
-        cells.quoted = any(line.startswith('"') for line in opening[1:])
+        cells.opens_with_quote = any(line.startswith('"') for line in opening[1:])
         rows = islice(_split(file, separator), bool(declared), None)
         try:
             return layout.arrange(cells, rows, wanted, header)

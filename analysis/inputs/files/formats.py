@@ -3,12 +3,13 @@
 import hashlib
 from pathlib import Path
 
-from analysis.inputs.cells import Cells, fold
+from analysis.inputs.cells import Cells
 from analysis.inputs.errors import InputError
 from analysis.inputs.files.binary import check_bytes
 from analysis.inputs.files.delimited import read_text
 from analysis.inputs.files.statistical import STATISTICAL, read_statistical
 from analysis.inputs.files.workbooks import WORKBOOKS, read_workbook
+from analysis.inputs.text import fold
 
 
 def read_cells(

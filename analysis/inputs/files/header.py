@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from analysis.inputs.advice import NOT_DETECTED
-from analysis.inputs.cells import NO_NUMBER, Cells, fold, is_numeral, tidy
+from analysis.inputs.cells import Cells
 from analysis.inputs.errors import InputError
+from analysis.inputs.text import NO_NUMBER, NOT_DETECTED, fold, is_numeral, tidy
 
 Row = tuple[int, list[str]]  # its place in the file, and its cells
 
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 100_000
+BRACKETS_OR_DASHES = re.compile(r"\(.*\)|\[.*\]|[-=–]+|")
+MEASURED = re.compile(r"\W*\d(?!.*[a-z]{4})")  # 12 or <5 mg, but not "1 to 5 scale"
 
 
 def sample(rows: Iterable[Row]) -> list[Row]:
@@ -100,7 +102,7 @@ def _continues_header(body: list[Row], continued: bool) -> bool:
     if len(body) < 3:
         return False
     top = [cell.strip() for cell in body[0][1]]
-    if all(re.fullmatch(r"\(.*\)|\[.*\]|[-=–]+|", word) for word in top):
+    if all(map(BRACKETS_OR_DASHES.fullmatch, top)):
         return True
     below = zip_longest(*(map(str.strip, row) for _, row in body[1:50]), fillvalue="")
     units = []
@@ -109,7 +111,7 @@ def _continues_header(body: list[Row], continued: bool) -> bool:
             units.append(fold(word))
         elif word and word in column[2:]:
             return False  # a label that cases have
-    if any(re.match(r"\W*\d(?!.*[a-z]{4})", unit) for unit in units):
+    if any(map(MEASURED.match, units)):
         return False
     if continued and units and not any(units):
         return True  # such as a row that marks only the group column

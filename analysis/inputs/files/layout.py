@@ -8,10 +8,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from analysis.inputs.cells import BREAK, Cells, counted, is_numeral, shorten, tidy
+from analysis.inputs.cells import BREAK, Cells, is_blank
 from analysis.inputs.errors import InputError, check_size
 from analysis.inputs.files.header import Row, count_filled, sample, take_header
 from analysis.inputs.files.summaries import drop_summaries
+from analysis.inputs.messages.wording import counted, shorten
+from analysis.inputs.text import is_numeral, tidy
 
 CELLS_AT_ONCE = 50_000
 
@@ -29,13 +31,8 @@ def arrange(cells: Cells, rows: Iterator[Row], wanted: set[str], header: bool | 
         raise InputError(f"{cells.file} is empty.")
     titles, body = take_header(cells, head, wanted, header)
     short_header = _lacks_first_name(titles, body)
-    if short_header and cells.separator == "," and not cells.quoted and _split_numbers(body):
-        raise InputError(
-            f"In {cells.file}, the rows from {cells.unit} {body[0][0]} have one cell more than the "
-            "header, as if a decimal comma had split a number. Use decimal points or quotes, or "
-            "name the first column."
-        )
     if short_header:
+        _refuse_split_numbers(cells, body)
         titles = ["", *titles]
     columns = _collect(cells, _regular(cells, chain(body, rows), titles), len(titles))
     cells.columns = dict(zip(_names(cells, titles), columns, strict=True))
@@ -61,10 +58,15 @@ def _lacks_first_name(titles: list[str], body: list[Row]) -> bool:
     return len(longer) > len(body) / 2 and any(row[-1].strip() for row in longer)
 
 
-def _split_numbers(body: list[Row]) -> bool:
-    """Whether nearly every row has, after its first cell, two whole numbers side by side."""
+def _refuse_split_numbers(cells: Cells, body: list[Row]) -> None:
+    """Two whole numbers side by side in most rows may be one number with a decimal comma."""
     pairs = sum(bool(re.search(r",-?\d+,\d+(,|$)", ",".join(row))) for _, row in body)
-    return pairs > len(body) / 2
+    if cells.separator == "," and not cells.opens_with_quote and pairs > len(body) / 2:
+        raise InputError(
+            f"In {cells.file}, the rows from {cells.unit} {body[0][0]} have one cell more than the "
+            "header, as if a decimal comma had split a number. Use decimal points or quotes, or "
+            "name the first column."
+        )
 
 
 def _regular(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row]:
@@ -129,10 +131,10 @@ def _names(cells: Cells, titles: list[str]) -> list[str]:
 
 def _find_row_names(cells: Cells, required: bool) -> None:
     """A first column with no name and distinct cells holds row names, as R and pandas write."""
-    name = next(name for name, text in cells.columns.items() if re.search(r"[^\0\s]", text))
+    name = next(name for name, text in cells.columns.items() if not is_blank(text))
     if not cells.has_header or name not in cells.unnamed:
         return
-    values = cells.columns[name].split(BREAK)
+    values = cells.texts(name)
     measured = all(map(is_numeral, values)) and re.search("[.,]", cells.columns[name])
     if len(set(values)) == len(values) and not measured:
         cells.row_names = name

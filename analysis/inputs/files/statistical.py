@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.inputs.cells import BREAK, Cells, fold, quoted, tidy
+from analysis.inputs.cells import BREAK, Cells
 from analysis.inputs.errors import MAX_CELLS, InputError
 from analysis.inputs.files import layout
 from analysis.inputs.files.binary import as_text, damage_reported
+from analysis.inputs.messages.wording import in_quotes
+from analysis.inputs.text import fold, tidy
 
 STATISTICAL = {
     ".sav": "read_sav",
@@ -69,9 +71,8 @@ def _labelled_cells(path: Path, values: dict[str, Any], about: Any) -> Cells:
             for code, label in sorted(labels.items(), key=lambda p: (isinstance(p[0], str), p[0]))
         }
     if about.missing_ranges:
-        cells.notes.append(
-            f"The missing codes declared for {quoted(about.missing_ranges)} were read as missing."
-        )
+        coded = in_quotes(about.missing_ranges)
+        cells.notes.append(f"The missing codes declared for {coded} were read as missing.")
     return cells
 
 

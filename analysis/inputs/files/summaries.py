@@ -5,7 +5,8 @@ from itertools import compress, islice
 
 import numpy as np
 
-from analysis.inputs.cells import BREAK, Cells, fold, is_numeral
+from analysis.inputs.cells import BREAK, Cells, is_blank
+from analysis.inputs.text import fold, is_numeral
 
 _PLAIN = r"(?:grand |sub-? ?)?totals?|sum|means?|average|avg"
 _IF_BORNE_OUT = (
@@ -23,7 +24,7 @@ LONGEST_STRETCH = 10
 
 def drop_summaries(cells: Cells) -> None:
     """A word such as Total marks a summary if it can be no label, or if the sums bear it out."""
-    filled = [text for text in cells.columns.values() if re.search(r"[^\0\s]", text)]
+    filled = [text for text in cells.columns.values() if not is_blank(text)]
     worded = [text for text in filled[1:] if _WORD.search(text[:1000] + text[-1000:])]
     rows: set[int] = set()
     for position, text in enumerate(filled[:1] + worded[:LABEL_COLUMNS]):

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from analysis.inputs.cells import Cells, fold, is_numeral, quoted
+from analysis.inputs.cells import Cells
 from analysis.inputs.errors import MAX_CELLS, InputError, suggest
 from analysis.inputs.files import layout
 from analysis.inputs.files.binary import MAX_BYTES, as_text, check_bytes, damage_reported
 from analysis.inputs.files.header import naming_row, sample
+from analysis.inputs.messages.wording import in_quotes
+from analysis.inputs.text import fold, is_numeral
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
@@ -29,7 +31,7 @@ def read_workbook(
             name = _choose_sheet(book, sheet, wanted)
             if others := [each for each in book.sheet_names if each != name]:
                 cells.notes.append(
-                    f"Read the sheet {name!r} of {path.name}, and not {quoted(others)}."
+                    f"Read the sheet {name!r} of {path.name}, and not {in_quotes(others)}."
                 )
             merges = path.suffix.lower() != ".ods"
             page = book.get_sheet_by_name(name, load_merged_cells=merges)

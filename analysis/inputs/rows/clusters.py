@@ -86,16 +86,6 @@ def find_sets(
     return best
 
 
-def is_recoding(column: Column, sets: Sets, rows: np.ndarray) -> bool:
-    """Whether text or whole numbers name the same sets in another way."""
-    if column.levels is None and not column.is_whole:
-        return False
-    present = ~np.isnan(column.values[rows])
-    codes, theirs = pd.factorize(column.values[rows][present])[0], sets.codes[present]
-    joins_rows = len(pd.unique(codes)) < len(codes)
-    return joins_rows and lies_in_groups(codes, theirs) and lies_in_groups(theirs, codes)
-
-
 def _codes(values: np.ndarray) -> np.ndarray:
     """Sets numbered in order of appearance, with each gap a set of its own."""
     codes = pd.factorize(values)[0]

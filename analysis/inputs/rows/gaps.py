@@ -17,7 +17,7 @@ def incomplete(columns: list[Column]) -> np.ndarray:
     """Mark the rows that have a gap."""
     marks = np.zeros(len(columns[0].values), dtype=bool)
     for column in columns:
-        marks |= np.isnan(column.values)
+        marks |= column.gaps
     return marks
 
 
@@ -34,7 +34,7 @@ def filled(column: Column, model: Column, rows: np.ndarray) -> Column:
     A number gets their median. Text gets a level of its own; or, if no rule could learn that level
     because those rows have no gap, their commonest.
     """
-    gap = np.isnan(column.values)
+    gap = column.gaps
     if not gap.any():
         return column
     known = model.values[rows]
@@ -50,7 +50,7 @@ def filled(column: Column, model: Column, rows: np.ndarray) -> Column:
 def telling(columns: list[Column], groups: np.ndarray, rows: np.ndarray) -> list[str]:
     """The columns in which some group has more of the gaps than chance would give it."""
     sizes = np.bincount(groups)
-    gaps = {column.name: np.isnan(column.values[rows]) for column in columns}
+    gaps = {column.name: column.gaps[rows] for column in columns}
     counts = {name: np.bincount(groups, gap) for name, gap in gaps.items() if gap.any()}
     level = FALSE_ALARMS / max(len(counts) * int(np.count_nonzero(sizes)), 1)
     return [name for name in counts if _smallest_p(counts[name], sizes) < level]

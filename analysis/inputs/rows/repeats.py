@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from analysis.inputs.columns.values import Column
+from analysis.inputs.rows.clusters import Sets
 
 LEAST_SHARE = 0.02  # of the rows; fewer copies cannot move an error rate by much
 LEVEL = 0.001
@@ -12,23 +13,29 @@ FEWEST_PASTED = 12
 SURPLUS = 5
 
 
-def find_repeats(columns: list[Column], rows: np.ndarray) -> np.ndarray | None:
-    """A number for each distinct row among `rows`, if some are copies of others."""
+def find_repeats(columns: list[Column], rows: np.ndarray) -> Sets | None:
+    """A set for each distinct row among `rows`, if some are copies of others."""
     patterns = np.zeros(len(rows), dtype=np.int64)
     for column in columns:
         patterns = _refined(patterns, _ranks(column.values[rows], ordered=False))
         if patterns.max() + 1 > (1 - LEAST_SHARE) * len(rows):
             return None
-    sizes = np.bincount(patterns)
-    if len(sizes) >= FEWEST_PASTED and np.gcd.reduce(sizes) > 1:
-        return patterns  # the whole table is there twice, or more
     distinct = rows[np.unique(patterns, return_index=True)[1]]
+    if not _are_copies(np.bincount(patterns), columns, distinct):
+        return None
+    return Sets("repeated rows", "repeats", patterns)
+
+
+def _are_copies(sizes: np.ndarray, columns: list[Column], distinct: np.ndarray) -> bool:
+    """Whether the `distinct` rows occur too often, at these `sizes`, to be ties by chance."""
+    if len(sizes) >= FEWEST_PASTED and np.gcd.reduce(sizes) > 1:
+        return True  # the whole table is there twice, or more
     needed = _telling_apart([_ranks(column.values[distinct]) for column in columns])
     repeated = np.count_nonzero(sizes > 1)
     if repeated > 1 and len(columns) >= SURPLUS * max(len(needed), 2):
-        return patterns  # they agree in far more columns than it takes to tell the others apart
+        return True  # they agree in far more columns than it takes to tell the others apart
     by_chance = _near_misses(needed) + 0.5
-    return patterns if pdtrc(repeated - 1, 1.5 * by_chance) < LEVEL else None
+    return bool(pdtrc(repeated - 1, 1.5 * by_chance) < LEVEL)
 
 
 def _ranks(values: np.ndarray, ordered: bool = True) -> np.ndarray:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.advice import option
-from analysis.inputs.cells import counted, tidy, whole_or_text
 from analysis.inputs.columns.values import Column
 from analysis.inputs.errors import MAX_GROUPS, InputError
+from analysis.inputs.messages.wording import counted, option
 from analysis.inputs.rows import gaps
+from analysis.inputs.text import tidy, whole_or_text
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Rows:
 
 def grouped_rows(grouping: Column) -> np.ndarray:
     """Mark the rows that share their group with another."""
-    labelled = ~np.isnan(grouping.values)
+    labelled = ~grouping.gaps
     hint = ""
     if grouping.merged:
         hint = (
@@ -48,11 +48,11 @@ def grouped_rows(grouping: Column) -> np.ndarray:
 def choose_rows(columns: list[Column], grouping: Column, grouped: np.ndarray, policy: str) -> Rows:
     """Drop or fill the incomplete rows among the `grouped`, as the parameter `gaps` says."""
     gappy = gaps.incomplete(columns)
-    alone = ~grouped & ~np.isnan(grouping.values)
+    alone = ~grouped & ~grouping.gaps
     groups = grouping.values[grouped].astype(int)
     if policy == "fill" or (policy == "auto" and not gaps.cheap_to_drop(gappy[grouped], groups)):
         return Rows(grouped, grouped, alone, gappy, fill=True)
-    worst = max(columns, key=lambda column: np.isnan(column.values).sum()).name
+    worst = max(columns, key=lambda column: column.gaps.sum()).name
     hint = (
         f" once rows with gaps are left out. {worst!r} has the most gaps: use --set gaps=fill, "
         f"or {option('exclude', [worst])}"
@@ -87,7 +87,7 @@ def row_reasons(columns: list[Column], grouping: Column, rows: Rows) -> dict[int
         first_gap[np.isnan(columns[position].values[unused])] = position
     gap_reasons = [f"no value for {column.name!r}" for column in columns]
     reasons = dict(zip(unused.tolist(), (gap_reasons[gap] for gap in first_gap), strict=True))
-    reasons |= dict.fromkeys(np.flatnonzero(np.isnan(grouping.values)).tolist(), "blank group")
+    reasons |= dict.fromkeys(np.flatnonzero(grouping.gaps).tolist(), "blank group")
     for row in np.flatnonzero(rows.lone).tolist():
         code = grouping.values[row]
         which = "row" if (grouping.values == code).sum() == 1 else "complete row"
@@ -113,7 +113,7 @@ def group_series(
 
 def losses(grouping: Column, rows: Rows, groups: pd.Series) -> pd.DataFrame:
     """Rows read, used, dropped and filled, for the `groups` in order and then for those lost."""
-    labelled = ~np.isnan(grouping.values)
+    labelled = ~grouping.gaps
     codes, levels = grouping.values[labelled].astype(int), grouping.levels or []
     marks = {
         "read": labelled,

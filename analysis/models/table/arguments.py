@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.cells import fold
 from analysis.inputs.errors import MAX_GROUPS, PRIOR_SLACK, InputError, check_size, suggest
+from analysis.inputs.text import fold
 from analysis.models.arrays import Array
 from analysis.models.table.sample import Sample
 from analysis.models.table.units import Units

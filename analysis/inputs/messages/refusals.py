@@ -1,23 +1,14 @@
 """Refusals that point at one cell, each with the fix that suits its cause."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 
-from analysis.inputs.cells import BREAK, Cells, fold, tidy
+from analysis.inputs.cells import Cells
+from analysis.inputs.messages.wording import option
+from analysis.inputs.text import BELOW_LIMIT, NOT_DETECTED, fold, tidy
 
-BELOW_LIMIT = re.compile(r"(?:<=?|≤) ?(?=[.,]?\d)")
-NOT_DETECTED = re.compile(
-    r"<.*|n\.? ?d\.?|b\.? ?d\.?( ?l\.?)?|b?l?lo[dq]|bl[dq]|tr\.?|traces?|not detected|below .*"
-)
 HEADING = re.compile(r".*[?\])}]|.*[a-z]/[a-z].+")  # a question, or a unit such as mg/dl
 FEW_VALUES = 12
-
-
-def option(name: str, items: Iterable[str]) -> str:
-    """The words that set a list on the command line."""
-    listed = ", ".join("'" + item.replace("'", "''") + "'" for item in items)
-    return "--set " + json.dumps(f"{name}=[{listed}]", ensure_ascii=False)
 
 
 def not_a_number(
@@ -27,7 +18,7 @@ def not_a_number(
 
     `given` holds the list parameters as they stand, so that the advice adds to them.
     """
-    column = cells.columns[name].split(BREAK)
+    column = cells.texts(name)
     words = list(dict.fromkeys(tidy(column[row]) for row in rows))
     word, n_values = fold(words[0]), len(set(column))
 
@@ -56,32 +47,32 @@ def not_a_number(
     if n_values <= min(FEW_VALUES, len(column) / 3) and not NOT_DETECTED.fullmatch(word):
         fix += f", or use {adding('categorical', name)} if the column holds categories"
     leave_out = f"leave the column out with {adding('exclude', name)}"
-    return f"{cells.quote(name, rows[0])}, {cause}. {fix}, or {leave_out}."
+    return f"{cells.point_at(name, rows[0])}, {cause}. {fix}, or {leave_out}."
 
 
 def wrong_mark(cells: Cells, name: str, row: int, mark: str, other: str) -> str:
     return (
-        f"{cells.quote(name, row)}, but the decimal mark is taken to be {mark!r}. "
+        f"{cells.point_at(name, row)}, but the decimal mark is taken to be {mark!r}. "
         f'Correct it, or use --set decimal="{other}".'
     )
 
 
 def either_way(cells: Cells, name: str, row: int, sign: str) -> str:
     return (
-        f"{cells.quote(name, row)}, where {sign!r} could mark decimals or thousands. "
+        f"{cells.point_at(name, row)}, where {sign!r} could mark decimals or thousands. "
         'Say which is the decimal mark: --set decimal="." or --set decimal=",".'
     )
 
 
 def unlike_table(cells: Cells, name: str, row: int, table: str) -> str:
     return (
-        f"{cells.quote(name, row)}, which could be a decimal or thousands, and {table} does not "
+        f"{cells.point_at(name, row)}, which could be a decimal or thousands, and {table} does not "
         "settle it. Write the numbers of both files in the same way, without thousands separators."
     )
 
 
 def code_or_gap(cells: Cells, name: str, row: int, code: str) -> str:
     return (
-        f"{cells.quote(name, row)}, which could be a code like {code!r} or could mean no value. "
+        f"{cells.point_at(name, row)}, which could be a code like {code!r} or could mean no value. "
         f"Use {option('categorical', [name])} for a code, or --set missing=NA for no value."
     )

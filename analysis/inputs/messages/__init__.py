@@ -1,0 +1,1 @@
+"""What the reader says of a table: its notes, its cautions and its refusals."""
