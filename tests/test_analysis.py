@@ -13,7 +13,7 @@ from analysis.models.procedure import Procedure
 from analysis.resampling import budget
 from analysis.resampling.validation import LeftOut
 from analysis.studies.coverage import Trial
-from analysis.studies.hard_populations import Clustered, Factored, Spread
+from analysis.studies.hard_populations import Clustered, Factored, UnequalSpread
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 
@@ -124,7 +124,7 @@ def test_the_interval_covers_with_few_strong_clusters():
 
 @pytest.mark.parametrize(
     "setting",
-    [Factored(30, 8, 3, shares=(0.3, 0.7)), Spread(30, 3, 2, ratio=2), Clustered(30, 3, 2)],
+    [Factored(30, 8, 3, shares=(0.3, 0.7)), UnequalSpread(30, 3, 2, ratio=2), Clustered(30, 3, 2)],
     ids=lambda setting: type(setting).__name__,
 )
 def test_a_hard_populations_true_error_matches_new_cases(setting):

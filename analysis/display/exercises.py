@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from analysis.display.output import publish, tidy
+from analysis.display.output import publish, unindented
 
 STEP = 0.001  # answers are compared to three decimal places
 CORRECT = "Correct."
@@ -20,7 +20,7 @@ AS_PERCENT = "Nearly. Give a share, not a percentage: write 12% as 0.12."
 
 
 def exercise(number: str, kind: Literal["by hand", "in code", "interpret"], markdown: str) -> None:
-    text = f"**Exercise {number} ({kind}).** {tidy(markdown)}"
+    text = f"**Exercise {number} ({kind}).** {unindented(markdown)}"
     publish("exercise", text, markdown=text, number=number)
 
 
@@ -36,7 +36,7 @@ def solution(
     working: code that runs after the lesson's steps, and whose last line is the answer.
     mistakes: what to tell a student who gives one of these values. `hint` is for any other.
     """
-    text, working = tidy(markdown), cleandoc(working)
+    text, working = unindented(markdown), cleandoc(working)
     key = None
     if answer is not None:
         answer = float(answer)

@@ -5,12 +5,13 @@ from. Markdown and formulas are left to whichever of the two shows them.
 """
 
 import html
-import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def publish(kind: str, shown: str = "", **content: Any) -> None:
 
 def exhibit(kind: str, markup: str, plain: str, number: str, caption: str, **content: Any) -> None:
     """Show the HTML of a figure or a table, and its numbered caption."""
-    caption = tidy(caption)
+    caption = unindented(caption)
     about = {"kind": kind, "number": number, "caption": caption, **content}
     heading = f"**{kind.title()} {number}.** {caption}"
     if kind == "table":
@@ -76,7 +77,7 @@ def exhibit(kind: str, markup: str, plain: str, number: str, caption: str, **con
 
 def say(markdown: str) -> None:
     """Computed prose. Pass anything that a user wrote through `words.name` first."""
-    if text := tidy(markdown):
+    if text := unindented(markdown):
         publish("prose", text, markdown=text)
 
 
@@ -99,15 +100,27 @@ def finding(title: str, markdown: str, rank: int | None = None, section: str | N
 
     A lesson's finding that has a rank also opens the page, lowest rank first.
     """
-    text = f"**{title}** {tidy(markdown)}"
+    text = f"**{title}** {unindented(markdown)}"
     publish("finding", text, markdown=text, rank=rank, section=section)
 
 
 def record(section: str, /, *whole: Any, **values: Any) -> None:
     """Add named values to a section of results.json, or give the section's whole value."""
     [value] = whole or [values]
-    plain = json.dumps(value, default=lambda each: each.tolist())  # NumPy's numbers
-    publish("results", section=section, values=json.loads(plain, parse_constant=lambda _: None))
+    publish("results", section=section, values=in_plain_types(value))
+
+
+def in_plain_types(value: Any) -> Any:
+    """Without NumPy's and pandas' types, and with None for a number that does not exist."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): in_plain_types(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [in_plain_types(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 @contextmanager
@@ -119,13 +132,18 @@ def if_defined(statistic: str) -> Iterator[None]:
         say(f"{statistic} is not available, because {name(reason)}.")
 
 
-def tidy(markdown: str) -> str:
+def unindented(markdown: str) -> str:
     """Remove the indentation of a triple-quoted string, which Markdown would take for code."""
     return "\n".join(line.strip() for line in markdown.strip().splitlines())
 
 
+@cache
+def works() -> dict[str, str]:
+    """Every work that a notebook may cite, in alphabetical order."""
+    return dict(sorted(yaml.safe_load(REFERENCES.read_bytes()).items()))
+
+
 def references(*keys: str) -> None:
     """List the works that a notebook cites, by their keys in references.yml."""
-    works = yaml.safe_load(REFERENCES.read_bytes())
-    entries = [works[key] for key in sorted(keys)]
+    entries = [works()[key] for key in sorted(keys)]
     publish("references", "\n\n".join(["## References", *entries]), keys=sorted(keys))

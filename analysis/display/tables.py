@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.display import words
-from analysis.display.output import exhibit, numbering, publish, tidy
+from analysis.display.output import exhibit, numbering, publish, unindented
 from analysis.inputs.text import guarded
 
 MOST_ROWS, MOST_COLUMNS = 30, 24
@@ -65,8 +65,8 @@ def prose_table(frame: pd.DataFrame, caption: str, number: str) -> None:
     rows = [frame.columns, ["---"] * frame.shape[1], *frame.to_numpy()]
     lines = [" | ".join(" ".join(str(cell).split()) for cell in row) for row in rows]
     markdown = "\n".join(f"| {line} |" for line in lines)
-    shown = f"**Table {number}.** {tidy(caption)}\n\n{markdown}"
-    publish("table", shown, number=number, caption=tidy(caption), markdown=markdown)
+    shown = f"**Table {number}.** {unindented(caption)}\n\n{markdown}"
+    publish("table", shown, number=number, caption=unindented(caption), markdown=markdown)
 
 
 def write_csv(frame: pd.DataFrame, path: Path, append: bool = False) -> None:

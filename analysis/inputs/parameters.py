@@ -12,7 +12,7 @@ from analysis.inputs.errors import PRIOR_SLACK, InputError, suggest
 from analysis.inputs.paths import ADMISSIONS, CHAPTERS, locate
 
 if TYPE_CHECKING:
-    from analysis.inputs.table import Data
+    from analysis.inputs.data import Data
 
 FORMAT_VERSION = 1  # of parameters.yml and results.json
 LAST_CHAPTER = max(CHAPTERS)
@@ -190,8 +190,7 @@ class Parameters(BaseModel):
         return values | {name: Path(values[name]).name for name in FILES if values[name]}
 
     def to_yaml(self) -> str:
-        values = {"format_version": FORMAT_VERSION, **self.model_dump(mode="json")}
-        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        return as_yaml(self.model_dump(mode="json"))
 
 
 DEFAULTS = Parameters()
@@ -232,6 +231,12 @@ def _parse(text: str | bytes, source: str) -> Any:
         return yaml.load(text, _TextLoader)
     except yaml.YAMLError as error:
         raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def as_yaml(values: Mapping[str, Any]) -> str:
+    """A parameter file with these values."""
+    listed = {"format_version": FORMAT_VERSION, **values}
+    return yaml.safe_dump(listed, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def read_file(path: Path) -> dict[str, Any]:

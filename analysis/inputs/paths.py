@@ -1,4 +1,4 @@
-"""Where the notebooks and the bundled data are, in a checkout or in an installed wheel."""
+"""The project's own files: where they are in a checkout or an installed wheel, and their names."""
 
 from pathlib import Path
 
@@ -19,6 +19,7 @@ CHAPTERS = {
     6: NOTEBOOKS / "06_replication.py",
     7: NOTEBOOKS / "07_how_errors_go_wrong.py",
 }
+SPREADSHEETS = ("predictions.csv", "functions.csv", "left_out.csv")  # beside a report
 
 
 def locate(path: str | Path) -> Path:

@@ -52,6 +52,11 @@ class Model(Printable):
             decision=procedure.decision,
         )
 
+    @property
+    def tuned(self) -> bool:
+        """Whether the data chose the predictors or the method."""
+        return self.selected is not None or self.choice is not None
+
     # The table
 
     @cached_property

@@ -40,10 +40,8 @@ def _named_folder(kind: Kind, parameters: Parameters, params: Path | None) -> Pa
         stem = f"{stem}-seed-{parameters.seed}" if stem else f"seed-{parameters.seed}"
     stem = stem or "custom"
     source = ownership.source_key(parameters.table, parameters.sheet)
-    folder, numbers = Path(kind, stem), itertools.count(2)
-    while ownership.earlier_run(folder, kind).source not in (None, source):
-        folder = Path(kind, f"{stem}-{next(numbers)}")
-    return folder
+    folders = _numbered(Path(kind, stem))
+    return next(f for f in folders if ownership.earlier_run(f, kind).source in (None, source))
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ class Output:
         if (self.folder / manifest).exists():
             discarded.append(manifest)
 
-        backup = _free_name(self.folder / "earlier")
+        backup = next(f for f in _numbered(self.folder / "earlier") if not os.path.lexists(f))
         moves = [(self.folder / name, backup / name) for name in set_aside]
         moves += [(self.folder / name, trash / name) for name in discarded]
         moves += [(draft / name, self.folder / name) for name in [manifest, *written]]
@@ -123,9 +121,11 @@ def same_file(first: Path, second: Path | str | None) -> bool:
     return bool(second and first.exists() and Path(second).exists() and first.samefile(second))
 
 
-def _free_name(path: Path) -> Path:
-    numbered = (path.with_name(f"{path.name}-{number}") for number in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+def _numbered(path: Path) -> Iterator[Path]:
+    """name, name-2, name-3 and so on."""
+    yield path
+    for number in itertools.count(2):
+        yield path.with_name(f"{path.name}-{number}")
 
 
 def _move_all(moves: list[tuple[Path, Path]], folder: Path) -> None:

@@ -60,6 +60,7 @@ def run_all(jobs: list[Job], meanwhile: Callable[[], None]) -> list[NotebookNode
             meanwhile()
             while pending:  # with a timeout, so that Ctrl-C is heard on every system
                 done, pending = wait(pending, 0.2, FIRST_EXCEPTION)
+                bar.refresh()  # its clock runs on through a long cell
                 for future in done:
                     future.result()
         finally:

@@ -1,14 +1,13 @@
 """What results.json holds of an analysis. docs/results.md describes each key."""
 
-import math
 from typing import Any
 
+from analysis.display.output import in_plain_types
 from analysis.inputs.data import Data
 from analysis.models.model import Model
 from analysis.resampling import roc
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.bootstrap_estimates import NAMES
-from analysis.resampling.new_cases import holdout
 from analysis.resampling.outcome import Validation
 
 Section = dict[str, Any]
@@ -31,20 +30,7 @@ def sections(analysis: Analysis) -> Section:
         "threshold": _threshold(analysis),
         "test": _test(analysis),
     }
-    return {key: _plain(section) for key, section in found.items() if section is not None}
-
-
-def _plain(value: Any) -> Any:
-    """Without NumPy's and pandas' types, and with None for a number that does not exist."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value
+    return {key: in_plain_types(section) for key, section in found.items() if section is not None}
 
 
 def _data(data: Data) -> Section:
@@ -118,11 +104,10 @@ def _bootstrap(analysis: Analysis) -> Section | None:
 
 
 def _threshold(analysis: Analysis) -> Section | None:
-    model, quoted = analysis.model, analysis.quoted
-    if quoted is None or len(model.sizes) != 2:
+    model, quoted, measures = analysis.model, analysis.quoted, analysis.measures
+    if quoted is None or measures is None:
         return None
     positive = model.positive
-    measures = roc.measures(quoted, positive)
     return {
         "level": model.threshold or 0.5,
         "positive": str(positive),
@@ -134,7 +119,7 @@ def _threshold(analysis: Analysis) -> Section | None:
 
 
 def _test(analysis: Analysis) -> Section | None:
-    test = holdout(analysis.data, analysis.model)
+    test = analysis.test
     if test is None:
         return None
     return {

@@ -11,14 +11,13 @@ from typing import Any
 from nbformat import NotebookNode
 
 from analysis.inputs.parameters import ANALYSING, READING, Parameters, read_file, validate
-from analysis.inputs.paths import CHAPTERS, RESULTS
+from analysis.inputs.paths import CHAPTERS, RESULTS, SPREADSHEETS
 from analysis.report import chapters, folder, injection, kernels, stored, worksheets
 
 # Longest first, so that no core is left alone with a long one at the end.
 SCHEDULE = [RESULTS, *(CHAPTERS[number] for number in (4, 5, 6, 7, 1, 3, 2))]
 TITLES = {RESULTS: "Results"} | {path: f"Chapter {number}" for number, path in CHAPTERS.items()}
 REPORT_FILES = ("report.html", "results.json", "parameters.yml")
-SPREADSHEETS = ("predictions.csv", "functions.csv", "left_out.csv")
 FOR_A_PAPER = ("figures/figure-*.svg", "figures/figure-*.png", "tables/table-*.csv")
 
 Notebooks = dict[Path, NotebookNode]  # by their sources

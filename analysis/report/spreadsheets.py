@@ -7,12 +7,12 @@ import pandas as pd
 
 from analysis.display.tables import write_csv
 from analysis.inputs.errors import Undefined
+from analysis.inputs.paths import SPREADSHEETS
+from analysis.inputs.progress import with_progress
 from analysis.models.arrays import chunks
 from analysis.models.model import Model
 from analysis.resampling.analysis import Analysis
-from analysis.resampling.new_cases import classify_unknown
 
-NAMES = ["predictions.csv", "functions.csv", "left_out.csv"]
 MOST_GROUPS = 20  # with more, a row has only its likeliest groups and its first scores
 PLACES = ["1st", "2nd", "3rd"]
 CELLS_AT_ONCE = 2**21
@@ -20,7 +20,7 @@ CELLS_AT_ONCE = 2**21
 
 def write_all(analysis: Analysis, folder: str | Path) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
-    predictions, functions, left_out = (Path(folder, name) for name in NAMES)
+    predictions, functions, left_out = (Path(folder, name) for name in SPREADSHEETS)
     _write_predictions(analysis, predictions)
     _write_functions(analysis.model, functions)
     write_csv(analysis.data.left_out, left_out)
@@ -34,11 +34,15 @@ def _write_predictions(analysis: Analysis, path: Path) -> None:
         known = known.reindex(columns=unknown.columns)
     path.unlink(missing_ok=True)
     step = CELLS_AT_ONCE // (len(model.sizes) + data.features.shape[1])
-    for X, facts in ((data.features, known), (data.unknown, unknown)):
-        for part in chunks(len(X), step):
-            rows = _predictions(model, X.iloc[part], facts.iloc[part])
-            rows.insert(0, data.features.index.name, X.index[part], allow_duplicates=True)
-            write_csv(rows, path, append=True)
+    parts = [
+        (X.iloc[part], facts.iloc[part])
+        for X, facts in ((data.features, known), (data.unknown, unknown))
+        for part in chunks(len(X), step)
+    ]
+    for X, facts in with_progress(parts, "writing predictions", len(parts)):
+        rows = _predictions(model, X, facts)
+        rows.insert(0, data.features.index.name, X.index, allow_duplicates=True)
+        write_csv(rows, path, append=True)
 
 
 def _known_facts(analysis: Analysis) -> pd.DataFrame:
@@ -51,7 +55,7 @@ def _unknown_facts(analysis: Analysis) -> pd.DataFrame:
     data = analysis.data
     actual, source = data.unknown_groups.to_numpy(dtype=object), data.unknown_source.to_numpy()
     facts = pd.DataFrame({"actual": actual, "left_out": "", "unknown_case": source})
-    return facts.join(classify_unknown(data, analysis.model)[["squared_distance", "like_no_group"]])
+    return facts.join(analysis.new_cases[["squared_distance", "like_no_group"]])
 
 
 def _predictions(model: Model, X: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from analysis.inputs.data import Data
 from analysis.inputs.errors import Undefined
 from analysis.inputs.parameters import ANALYSING, DEFAULTS
-from analysis.inputs.table import Data
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.base import Method
 from analysis.models.methods.lda import LDA
@@ -17,8 +18,9 @@ from analysis.models.methods.selection import Selected, counts_to_try
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure
 from analysis.models.table.arguments import with_clusters
-from analysis.resampling import budget, plans
+from analysis.resampling import budget, plans, roc
 from analysis.resampling.bootstrap import Bootstrap, resample
+from analysis.resampling.new_cases import Holdout, classify_unknown, holdout
 from analysis.resampling.outcome import Validation
 from analysis.resampling.quoting import Quote, quote
 from analysis.resampling.validation import validate
@@ -78,12 +80,31 @@ class Analysis:
         self._bootstrap()
         self._trace_curve()
 
+    @property
+    def rivals(self) -> dict[str, Validation]:
+        """The compared methods, less the one that is the rule itself."""
+        return {name: each for name, each in self.comparison.items() if each is not self.compared}
+
+    @cached_property
+    def measures(self) -> pd.DataFrame | None:
+        """For two groups: sensitivity, specificity and the like, from the quoted validation."""
+        if self.quoted is None or len(self.model.sizes) != 2:
+            return None
+        return roc.measures(self.quoted, self.model.positive)
+
+    @cached_property
+    def new_cases(self) -> pd.DataFrame:
+        return classify_unknown(self.data, self.model)
+
+    @cached_property
+    def test(self) -> Holdout | None:
+        return holdout(self.data, self.model)
+
     def _with_units(self, clusters: pd.Series | None) -> Procedure:
         return replace(self.procedure, sample=with_clusters(self.procedure.sample, clusters))
 
     def _work(self, method: Method) -> float:
-        sample = self.procedure.sample
-        return method.work(*sample.shape, len(sample.sizes))
+        return method.work(*self.procedure.sample.dimensions)
 
     def _folds(self, n_repeats: int) -> plans.Folds:
         sample = self.procedure.sample
@@ -97,7 +118,7 @@ class Analysis:
         n_folds, wanted = self.options["n_folds"], self.options["n_repeats"]
         return self._folds(budget.n_repeats(work, n_folds, wanted))
 
-    def _rivals(self) -> list[Method]:
+    def _possible_rivals(self) -> list[Method]:
         """Every method that exists for this table and is affordable, on all the predictors."""
         procedure, components, rivals = self.procedure, self.options["components"], []
         for method in REGISTRY:
@@ -116,7 +137,7 @@ class Analysis:
 
     def _compare(self, quoted: Validation) -> None:
         """The rivals get as many of the chosen procedure's repeats as the dearest can afford."""
-        procedure, rivals = self.procedure, self._rivals()
+        procedure, rivals = self.procedure, self._possible_rivals()
         folds = self._affordable_folds(self._work(procedure.method))
         self.k_fold = quoted
         if quoted.scheme != folds.scheme:
@@ -127,7 +148,8 @@ class Analysis:
         )
 
         others = [rival for rival in rivals if rival != procedure.method]
-        outcomes = dict(zip(others, validate(procedure, others, folds, False), strict=True))
+        validated = validate(procedure, others, folds, keep_odds=False) if others else []
+        outcomes = dict(zip(others, validated, strict=True))
         for rival in rivals:
             if rival in outcomes and outcomes[rival].n_singular:
                 self.skipped[rival.name] = "a group's covariance is singular in some of the folds"
@@ -152,7 +174,7 @@ class Analysis:
         methods = [Selected(inner, count, sample.terms) for count in counts_to_try(sample)]
         if len(methods) < 2:
             return
-        shape = (*sample.shape, len(sample.sizes))
+        shape = sample.dimensions
         work = methods[-1].search_work(*shape) + sum(each.refit_work(*shape) for each in methods)
         choices = [plans.LeaveOut(sample), self._folds(1)]
         affordable = [plan for plan in choices if len(plan) * work <= budget.CURVE]

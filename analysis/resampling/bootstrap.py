@@ -168,7 +168,7 @@ def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
     sample = procedure.sample
     tally, kept = Tally(sample, procedure.decision, len(plan)), []
     singular, selected = 0, np.zeros(sample.shape[1])
-    for counts in plans.with_progress(plan, "resampling"):
+    for counts in plans.in_steps(plan, [procedure.method], "resampling"):
         rules = procedure.method.fit(sample, counts)
         if isinstance(rules, LinearRules) and tally.done < _room(sample):
             kept.append(replace(rules))  # a copy, without what scoring caches

@@ -16,7 +16,6 @@ NAMES = [
     ".632",
     ".632+",
 ]
-TRUSTED_RATIO = 0.25  # of p to n, up to which chapter 5 finds the .632+ estimate sound
 BATCHES = 20  # runs of consecutive resamples, kept apart for the jackknife
 
 
@@ -51,11 +50,8 @@ class Tally:
         self.done = block.stop
 
     def rates(self, batches: Array) -> Array:
-        """(3, 1 + K) errors on the resample, the original and left-out rows; overall, then by
-        group.
-
-        `batches` flags the batches to use.
-        """
+        """(3, 1 + K) From the flagged batches: the errors on the resample, on the original rows
+        and on those left out; each overall, and then by group."""
         used, chosen = batches[self.batch], batches.astype(np.float32)
         absent, missed = chosen @ self.absent, (chosen @ self.missed).astype(float)
         starts = self.sample.starts

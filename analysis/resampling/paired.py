@@ -6,18 +6,10 @@ from scipy import special
 
 from analysis.models.arrays import Array
 from analysis.models.model import Model
-from analysis.resampling.analysis import Analysis
 from analysis.resampling.outcome import Validation
 from analysis.resampling.verdicts import against_guessing
 
 LEVEL = 0.05  # one-sided, since only a better rival is a finding; it is shared among them
-
-
-def rivals(analysis: Analysis) -> dict[str, Validation]:
-    """The compared methods, less the one that is the rule itself."""
-    return {
-        name: each for name, each in analysis.comparison.items() if each is not analysis.compared
-    }
 
 
 def compare(model: Model, own: Validation, others: dict[str, Validation]) -> dict[str, str]:

@@ -1,17 +1,18 @@
 """Resampling plans. Each draws or holds out whole units, and yields blocks of case counts."""
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from analysis.inputs.errors import InputError, Undefined
+from analysis.inputs.progress import with_progress
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
+from analysis.models.methods.base import Method
 from analysis.models.table.arguments import whole_number
 from analysis.models.table.sample import Sample
 
-PATIENCE = 2  # seconds before progress is shown
+STEP = 5e10  # the most work between two reports of progress
 
 
 class Plan:
@@ -28,17 +29,11 @@ class Plan:
         raise NotImplementedError
 
 
-def with_progress(plan: Plan, title: str) -> Iterator[Array]:
-    if len(plan) <= plan.sample.block_size:
-        yield from plan
-        return
-    from tqdm import tqdm
-
-    looks: dict[str, Any] = {"unit": "fit", "leave": False, "delay": PATIENCE, "mininterval": 1}
-    with tqdm(desc=title, total=len(plan), file=sys.stdout, **looks) as bar:
-        for counts in plan:
-            yield counts
-            bar.update(len(counts))
+def in_steps(plan: Plan, methods: Sequence[Method], title: str) -> Iterator[Array]:
+    """The plan's blocks, cut short enough for progress to show while the methods are fitted."""
+    most = int(STEP / sum(method.work(*plan.sample.dimensions) for method in methods))
+    blocks = (counts[part] for counts in plan for part in chunks(len(counts), most))
+    return with_progress(blocks, title, len(plan), len)
 
 
 def require_two_units(sample: Sample) -> None:
@@ -126,34 +121,36 @@ class Draws(Plan):
         self.sample, self.stratified = sample, stratified
         self.size = whole_number("n_resamples", n_resamples, 1)
         self.seed = whole_number("seed", seed, 0)
+        # Draw i picks from `width[i]` units that begin at `first[i]`.
+        strata = sample.units.strata if stratified else np.array([sample.units.count])
+        self._width = strata.repeat(strata).astype(float)
+        self._first = (strata.cumsum() - strata).repeat(strata)
 
     def __iter__(self) -> Iterator[Array]:
-        sample, units = self.sample, self.sample.units
-        random = np.random.default_rng(self.seed)
-        # Draw i picks from `width[i]` units that begin at `first[i]`.
-        strata = units.strata if self.stratified else np.array([units.count])
-        width, first = (
-            strata.repeat(strata).astype(float),
-            (strata.cumsum() - strata).repeat(strata),
-        )
-        step = max(CACHE_CELLS // 4 // units.count, 1)
-        offsets = first + units.count * np.arange(step)[:, None]
+        sample, random = self.sample, np.random.default_rng(self.seed)
+        can_lose_groups = sample.units.clustered or not self.stratified
+        step = max(CACHE_CELLS // 4 // sample.units.count, 1)
+        offsets = self._first + sample.units.count * np.arange(step)[:, None]
         self.redrawn = 0
         for block in chunks(self.size, sample.block_size):
             counts, filled = np.empty((block.stop - block.start, len(sample.x)), dtype=np.uint8), 0
             while wanted := min(len(counts) - filled, step):
-                picks = random.random((wanted, units.count))
-                picks *= width
-                slots = picks.astype(np.intp)
-                slots += offsets[:wanted]
-                times = np.bincount(slots.ravel(), minlength=slots.size).astype(np.uint8)
-                drawn = units.to_rows(times.reshape(slots.shape))
-                if units.clustered or not self.stratified:
+                drawn = self._draw(random, offsets[:wanted])
+                if can_lose_groups:
                     drawn = drawn[np.maximum.reduceat(drawn, sample.starts, axis=1).all(axis=1)]
                     self._count_redrawn(wanted - len(drawn), block.start + filled + len(drawn))
                 counts[filled : filled + len(drawn)] = drawn
                 filled += len(drawn)
             yield counts
+
+    def _draw(self, random: np.random.Generator, offsets: Array) -> Array:
+        """The offsets give each resample its own run of slots, so that one count serves all."""
+        picks = random.random(offsets.shape)
+        picks *= self._width
+        slots = picks.astype(np.intp)
+        slots += offsets
+        times = np.bincount(slots.ravel(), minlength=slots.size).astype(np.uint8)
+        return self.sample.units.to_rows(times.reshape(slots.shape))
 
     def _count_redrawn(self, lost: int, kept: int) -> None:
         self.redrawn += lost

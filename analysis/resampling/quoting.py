@@ -28,7 +28,7 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
         return validate(procedure, [method], folds)[0]
 
     left_out = LeftOut(procedure)
-    refits, work = len(left_out.refits), method.work(*sample.shape, len(sample.sizes))
+    refits, work = len(left_out.refits), method.work(*sample.dimensions)
     allowed = budget.DEAR_LEAVE_ONE_OUT if method.dear_refits else budget.LEAVE_ONE_OUT
     if refits > n_folds and refits * work > allowed:
         return Quote(k_fold(n_folds), None, budget.TOO_SLOW)

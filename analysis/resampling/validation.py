@@ -92,7 +92,7 @@ class _Run:
 
     def __iter__(self) -> Iterator[tuple[int, Array, Array, Array]]:
         done, per_repeat = 0, len(self.plan) // self.plan.n_repeats
-        for counts in plans.with_progress(self.plan, self.plan.scheme):
+        for counts in plans.in_steps(self.plan, self.methods, self.plan.scheme):
             for which, rules in enumerate(fit_all(self.methods, self.sample, counts)):
                 self.stand_ins[which] += rules.n_stand_ins()
                 for fits, rows, log_odds in held_out(rules, self.sample, counts == 0):
@@ -101,6 +101,14 @@ class _Run:
 
     def outcome(self, which: int, classes: Array, odds: Array | None) -> Validation:
         method, sample = self.methods[which], self.sample
-        about = (self.plan.scheme, method.name, method.title, self.stand_ins[which])
-        steadiness = (method.breadth(sample), method.wavering)
-        return Validation(*about, sample.outline(), *steadiness, classes, odds)
+        return Validation(
+            scheme=self.plan.scheme,
+            method=method.name,
+            title=method.title,
+            n_singular=self.stand_ins[which],
+            sample=sample.outline(),
+            breadth=method.breadth(sample),
+            wavering=method.wavering,
+            classes=classes,
+            odds=odds,
+        )

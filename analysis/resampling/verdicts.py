@@ -1,4 +1,4 @@
-"""What the left-out errors allow one to claim: a rule beats guessing, or needs few predictors."""
+"""What may be claimed: a rule beats guessing, few predictors suffice, an estimate is sound."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from analysis.resampling.analysis import Analysis
 from analysis.resampling.intervals import MOST_CROWDED
 from analysis.resampling.outcome import Validation
 
+TRUSTED_RATIO = 0.25  # of p to n, up to which chapter 5 finds the .632+ estimate sound
 NEARLY = 0.015  # the most that a rule can lose and still do nearly as well
 
 
@@ -70,6 +71,11 @@ def fewest_nearly_as_good(analysis: Analysis) -> int | None:
     fewer = curve.error.iloc[:-1]
     enough = fewer.index[fewer <= min(curve.error.min(), quoted.error) + margin]
     return int(enough[0]) if len(enough) else None
+
+
+def supports_632_plus(model: Model) -> bool:
+    plain = model.plain and not model.tuned
+    return plain and model.dimension <= TRUSTED_RATIO * model.sample.units.count
 
 
 def interval_is_too_narrow(model: Model) -> bool:

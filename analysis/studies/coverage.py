@@ -18,7 +18,7 @@ from analysis.models.procedure import Procedure
 from analysis.resampling import plans
 from analysis.resampling.quoting import quote
 from analysis.resampling.validation import validate
-from analysis.studies.hard_populations import Clustered, Factored, Spread
+from analysis.studies.hard_populations import Clustered, Factored, UnequalSpread
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 
@@ -105,7 +105,7 @@ STRONGER = (0, 1, 2, 3.5, 5)
 CURVED = [
     setting
     for ratio in (1, 2)
-    for setting in _grid((30, 80), (0.05, 0.15, 0.3), (0, 1.5, 3, 5), Spread, ratio=ratio)
+    for setting in _grid((30, 80), (0.05, 0.15, 0.3), (0, 1.5, 3, 5), UnequalSpread, ratio=ratio)
 ]
 SELECTING = [
     *_grid((30, 70, 150), (0.1, 0.4), (0, 1, 2, 4), population="sparse"),

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from analysis.models.arrays import Array
 from analysis.models.model import Model
@@ -61,17 +60,12 @@ class Factored(Setting):
         X, y = super().draw(random)
         return X + random.standard_normal((self.n, self.n_factors)) @ self.loadings, y
 
-    def exact_error(self, model: Model) -> float:
-        difference = np.diff(model.classification_functions.to_numpy())[:, 0]
-        slopes, constant = difference[:-1], difference[-1]
-        spread = np.hypot(np.linalg.norm(slopes), np.linalg.norm(self.loadings @ slopes))
-        return float(
-            self.shares @ special.ndtr([1, -1] * (self.means @ slopes + constant) / spread)
-        )
+    def on_independent_draws(self, weights: Array) -> Array:
+        return np.hstack([weights, weights @ self.loadings.T])
 
 
 @dataclass(frozen=True)
-class Spread(Setting):
+class UnequalSpread(Setting):
     """The second group's standard deviations are so many times the first's."""
 
     ratio: float = 1.0

@@ -90,7 +90,7 @@ class Setting:
         functions = model.classification_functions.to_numpy()
         weights, constants = functions[:-1].T, functions[-1]
         centres = self.means @ weights.T + constants
-        loadings = weights if self.root is None else weights @ self.root
+        loadings = self.on_independent_draws(weights)
         error = 0.0
         for k, share in enumerate(self.shares):
             others = np.arange(len(self.shares)) != k
@@ -100,6 +100,10 @@ class Setting:
             else:  # the rule has no predictor, and gives every case to one group
                 error += share * float(centres[k].argmax() != k)
         return error
+
+    def on_independent_draws(self, weights: Array) -> Array:
+        """Weights (K, p) on the variables, as weights on the unit variates that make them up."""
+        return weights if self.root is None else weights @ self.root
 
     def _chance_of_a_miss(self, margins: Array, covariance: Array) -> float:
         if len(margins) == 1:

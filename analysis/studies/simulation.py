@@ -1,6 +1,5 @@
 """Measuring something on many simulated data sets, on as many cores as there are."""
 
-import sys
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -10,8 +9,8 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from analysis.inputs.progress import with_progress
 from analysis.models.arrays import Array, chunks
 from analysis.studies.populations import Setting
 
@@ -33,7 +32,7 @@ def simulate(
     tasks = [(each, part) for each in dict.fromkeys(settings) for part in chunks(n_datasets, TASK)]
     work = (delayed(_run)(setting, part, measure, seed) for setting, part in tasks)
     done = Parallel(n_jobs, return_as="generator")(work)
-    progress = tqdm(done, "simulating", len(tasks), leave=False, file=sys.stdout, mininterval=1)
+    progress = with_progress(done, "simulating", len(tasks))
     return pd.DataFrame([record for records in progress for record in records])
 
 

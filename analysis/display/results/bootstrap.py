@@ -4,13 +4,14 @@ import pandas as pd
 
 from analysis.display import output
 from analysis.display.output import if_defined, say
-from analysis.display.results.phrases import listed_predictors, was_tuned, which_are_listed
+from analysis.display.results.phrases import listed_predictors, which_are_listed
 from analysis.display.style import ESTIMATE_TITLES
 from analysis.display.tables import table
 from analysis.display.words import count, name, percent, significant
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.bootstrap import Bootstrap
-from analysis.resampling.bootstrap_estimates import TRUSTED_RATIO
+from analysis.resampling.outcome import Validation
+from analysis.resampling.verdicts import TRUSTED_RATIO, supports_632_plus
 
 LIMITS = [0.025, 0.975]
 MOST_CELLS = 10_000_000
@@ -24,7 +25,9 @@ def show(analysis: Analysis) -> None:
     if result is None:
         say(f"The bootstrap is not available, because {name(analysis.skipped['bootstrap'])}.")
         return
-    say(f"{_draws(analysis, result)} {_trust(analysis, result)}")
+    say(
+        f"{_draws(analysis, result)} {_trust(analysis, analysis.quoted, result.estimates['.632+'])}"
+    )
     table(
         pd.concat([result.estimates, result.standard_errors], axis=1).rename(ESTIMATE_TITLES),
         """Bootstrap estimates of the error (Efron 1983; Efron and Tibshirani 1997). The first three
@@ -44,7 +47,8 @@ def show(analysis: Analysis) -> None:
 
 def _draws(analysis: Analysis, result: Bootstrap) -> str:
     units = "Rows" if analysis.data.clusters is None else "Whole clusters"
-    text = f"{units} were drawn with replacement to make {result.n_resamples:,} resamples."
+    within = " within the groups" if analysis.options["stratified"] else ""
+    text = f"{units} were drawn with replacement{within}, to make {result.n_resamples:,} resamples."
     if result.n_redrawn:
         text += f" Another {count(result.n_redrawn, 'draw')} lost a group and had to be replaced."
     if result.n_singular:
@@ -54,14 +58,15 @@ def _draws(analysis: Analysis, result: Bootstrap) -> str:
     return text
 
 
-def _trust(analysis: Analysis, result: Bootstrap) -> str:
-    data, model = analysis.data, analysis.model
-    plus = percent(result.estimates[".632+"])
-    units = len(data.groups) if data.clusters is None else data.clusters.nunique()
-    if model.plain and not was_tuned(model) and model.dimension <= TRUSTED_RATIO * units:
-        return f"The .632+ estimate, {plus}, is a sound second opinion on the quoted error."
-    return f"""Do not rely on the .632+ estimate ({plus}) here. Simulation supports it only for
-    plain LDA, with at least {1 / TRUSTED_RATIO:g} independent cases to a predictor."""
+def _trust(analysis: Analysis, quoted: Validation, plus: float) -> str:
+    if not supports_632_plus(analysis.model):
+        return f"""Do not rely on the .632+ estimate ({percent(plus)}) here. Simulation supports it
+        only for plain LDA, with at least {1 / TRUSTED_RATIO:g} independent cases to a predictor."""
+    low, high = quoted.interval
+    if not low <= plus <= high:
+        return f"""The .632+ estimate, {percent(plus)}, lies outside the quoted error's interval.
+        Report both."""
+    return f"The .632+ estimate, {percent(plus)}, is a sound second opinion on the quoted error."
 
 
 def _coefficients(analysis: Analysis, result: Bootstrap) -> None:
@@ -70,7 +75,8 @@ def _coefficients(analysis: Analysis, result: Bootstrap) -> None:
     limits = limits.set_axis(["low", "high"], axis=1)
     limits.insert(0, "whole table", model.coefficients.LD1[listed])
     caption = f"""95% percentile intervals for the raw coefficients of LD1. They are a guide and not
-    a test: aligning the resamples' signs, and picking predictors, make noise look firm.
+    a test: aligning the resamples' signs, and picking predictors, make noise look firm. And one
+    that includes 0 may belong to a useful predictor that overlaps with others.
     {which_are_listed(model)}"""
     if len(result.coefficients) < result.n_resamples:
         caption += f" The first {len(result.coefficients):,} resamples are used."

@@ -33,12 +33,17 @@ def _independence(analysis: Analysis) -> str:
     data = analysis.data
     if data.clusters is not None:
         return """The error rate needs the clusters to be independent of each other, and like those
-        to come. It needs no other assumption."""
+        to come. It needs no other assumption, but the posteriors do."""
     if data.runs is not None:
         return """Neighbouring rows are more alike than sorting explains. If several come from one
         person, specimen or batch, the error rate is too low and the tests are too eager."""
-    return """The error rate needs rows that are independent, and like the cases to come. Only the
-    study's design can settle that. The other assumptions affect the tests and posteriors."""
+    text = """The error rate needs rows that are independent, and like the cases to come. If several
+    are of one person, specimen or batch, it is too low. Only the study's design can settle that."""
+    sample = analysis.model.sample
+    if copies := len(sample.x) - sample.distinct_rows(sample.whole)[0]:
+        text += f""" Here {count(copies, "row")} {by_number(copies, "repeats", "repeat")} the values
+        of another in the same group, as coarse measurements or pasting would cause."""
+    return f"{text} The other assumptions affect the tests and posteriors."
 
 
 def _equal_covariances(analysis: Analysis) -> str:
@@ -49,7 +54,8 @@ def _equal_covariances(analysis: Analysis) -> str:
     {number(box["chi-square"], 3)} on {count(box.df, "degree")} of freedom ({p_is(box.P)})."""
     if box.P >= 0.01:
         return f"{result} It does not reject a shared covariance at the 1% level."
-    return f"{result} The groups seem to differ in spread, though heavy tails also set it off."
+    text = f"{result} The groups seem to differ in spread, though heavy tails also set it off."
+    return f"{text} Either way, take the posteriors as rough." if analysis.model.linear else text
 
 
 def _normality(analysis: Analysis) -> None:

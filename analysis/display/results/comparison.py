@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.display import output, tables
 from analysis.display.output import say
-from analysis.display.results.phrases import capitalised, was_tuned
+from analysis.display.results.phrases import capitalised
 from analysis.display.words import name, percent
 from analysis.models.methods import TITLES
 from analysis.models.methods.logistic import PENALTY
@@ -47,10 +47,10 @@ def loss_title(model: Model) -> str:
 
 
 def _errors(analysis: Analysis, own: Validation) -> pd.DataFrame:
-    model, rivals = analysis.model, paired.rivals(analysis)
+    model, rivals = analysis.model, analysis.rivals
     results = [own, *rivals.values()]
     titles = [result.title for result in results]
-    if was_tuned(model):
+    if model.tuned:
         titles[0] = "this procedure"
     columns: dict[str, list] = {
         "error": [result.error for result in results],

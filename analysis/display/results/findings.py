@@ -9,14 +9,12 @@ from analysis.display.results.phrases import (
     groups,
     mistakes_in,
     span,
-    was_tuned,
     why_untested,
 )
 from analysis.display.words import count, listing, name, names, percent
 from analysis.models import statistics
 from analysis.resampling import paired, roc
 from analysis.resampling.analysis import Analysis
-from analysis.resampling.new_cases import classify_unknown, holdout
 from analysis.resampling.outcome import Validation
 from analysis.resampling.verdicts import (
     against_guessing,
@@ -32,7 +30,7 @@ def show(analysis: Analysis) -> None:
         _no_honest_error(analysis)
     else:
         _error(analysis, analysis.quoted)
-        _two_groups(analysis, analysis.quoted)
+    _two_groups(analysis)
     _test_set(analysis)
     cautions.show(analysis)
     _better_method(analysis)
@@ -54,7 +52,7 @@ def _no_honest_error(analysis: Analysis) -> None:
 def _error(analysis: Analysis, quoted: Validation) -> None:
     model, title = analysis.model, f"The error rate to quote is {percent(quoted.error)}"
     held_out = "rows" if quoted.clusters is None else "whole clusters"
-    subject = "the whole procedure, choice included," if was_tuned(model) else model.title
+    subject = "the whole procedure, choice included," if model.tuned else model.title
     sentences = [
         f"""Tested on {held_out} left out of the fit, {subject} misclassifies {mistakes_in(quoted)}
         (95% interval {span(*quoted.interval)})."""
@@ -107,14 +105,13 @@ def _mostly_missed(quoted: Validation) -> str:
     return ""
 
 
-def _two_groups(analysis: Analysis, quoted: Validation) -> None:
+def _two_groups(analysis: Analysis) -> None:
     """The title has both groups, since the positive one may be merely the last in the alphabet."""
-    model = analysis.model
-    if len(model.sizes) != 2:
+    model, measures = analysis.model, analysis.measures
+    if measures is None:
         return
     positive = model.positive
     [negative] = model.sizes.index.drop(positive)
-    measures = roc.measures(quoted, positive)
     found, spared, area = (measures.loc[key] for key in ("sensitivity", "specificity", "AUC"))
     text = f"""Those are its sensitivity ({span(found.low, found.high)}) and specificity
     ({span(spared.low, spared.high)}). The area under its ROC curve (AUC) is {area.value:.3f}
@@ -128,7 +125,7 @@ def _two_groups(analysis: Analysis, quoted: Validation) -> None:
 
 
 def _test_set(analysis: Analysis) -> None:
-    test = holdout(analysis.data, analysis.model)
+    test = analysis.test
     if test is None:
         return
     text = f"""The rule misclassifies {test.mistakes:,} of the {count(test.rows, "new case")} whose
@@ -151,7 +148,7 @@ def _test_set(analysis: Analysis) -> None:
 
 
 def _better_method(analysis: Analysis) -> None:
-    model, own, rivals = analysis.model, analysis.compared, paired.rivals(analysis)
+    model, own, rivals = analysis.model, analysis.compared, analysis.rivals
     if own is None:
         return
     verdicts = paired.compare(model, own, rivals)
@@ -201,7 +198,8 @@ def _strongest(analysis: Analysis) -> None:
             )
     elif tested:
         title = "No single predictor clearly differs between the groups."
-        text = "None passes a 5% test, allowing for the number tested."
+        text = """None passes a 5% test, allowing for the number tested. Together they may still
+        separate the groups: the error rate measures that."""
     else:
         return
     finding(title, f"{text} {_few_suffice(analysis)}", section="predictors")
@@ -209,7 +207,7 @@ def _strongest(analysis: Analysis) -> None:
 
 def _few_suffice(analysis: Analysis) -> str:
     curve, enough = analysis.curve, fewest_nearly_as_good(analysis)
-    if curve is None or enough is None or was_tuned(analysis.model) or not beats_guessing(analysis):
+    if curve is None or enough is None or analysis.model.tuned or not beats_guessing(analysis):
         return ""
     subject = names(curve.entered[:enough]) if enough <= 3 else f"the best {enough}"
     return f"A rule on {subject} alone does about as well: `--set select={enough}`."
@@ -217,7 +215,7 @@ def _few_suffice(analysis: Analysis) -> str:
 
 def _unknown_cases(analysis: Analysis) -> None:
     data = analysis.data
-    cases, total = classify_unknown(data, analysis.model), len(data.unknown)
+    cases, total = analysis.new_cases, len(data.unknown)
     strange = cases.index[cases.like_no_group.astype(bool)]
     if data.unknown_groups.notna().all() and len(cases) == total and strange.empty:
         return  # there are none, or the test set's finding has said all

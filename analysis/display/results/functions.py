@@ -75,8 +75,8 @@ def _coefficients(model: Model) -> None:
     formats["raw"] = lambda value: significant(value, 6)
 
     say(f"""A standardised coefficient is the raw one times the predictor's within-group standard
-    deviation. A structure coefficient is the predictor's within-group correlation with the score.
-    {which_are_listed(model)}""")
+    deviation, and depends on which others are in the rule. A structure coefficient, its
+    within-group correlation with the score, is steadier. {which_are_listed(model)}""")
     if len(functions) == 1:
         columns = {kind: values.LD1.reset_index(drop=True) for kind, values in kinds.items()}
         together = pd.concat(columns, axis=1).set_axis(kinds["raw"].index)

@@ -12,7 +12,6 @@ from analysis.display.results.phrases import (
     groups,
     mistakes_in,
     span,
-    was_tuned,
 )
 from analysis.display.words import count, listing, name, names, number, percent
 from analysis.inputs.data import Data
@@ -21,7 +20,6 @@ from analysis.models.methods.logistic import PENALTY
 from analysis.models.methods.stepwise import F_TO_ENTER, F_TO_REMOVE
 from analysis.models.model import Model
 from analysis.resampling.analysis import Analysis
-from analysis.resampling.new_cases import holdout
 from analysis.resampling.outcome import Validation
 from analysis.resampling.verdicts import has_table_priors
 
@@ -121,14 +119,14 @@ def _validation(analysis: Analysis) -> list[str]:
     if runs := analysis.by_runs:
         sentences.append(f"""Neighbouring rows were alike, and holding out runs of them gave an
         error of {percent(runs.error)}.""")
-    if len(analysis.model.sizes) == 2:
+    if analysis.measures is not None:
         source = "DeLong, DeLong and Clarke-Pearson (1988)"
         if quoted.clusters is not None:
             source = "Obuchowski (1997)"
         sentences.append(f"""Sensitivity, specificity and AUC come from the same left-out
         predictions, and the AUC's interval uses the variance of {source}, with the same
         reduction.""")
-    if test := holdout(analysis.data, analysis.model):
+    if test := analysis.test:
         sentences.append(f"""On a test set of {count(test.rows, "case")} the error was
         {percent(test.error)} (Wilson interval {span(*test.interval)}).""")
         if test.repeats:
@@ -142,7 +140,7 @@ def _scheme(analysis: Analysis, quoted: Validation) -> str:
         text += " (Lachenbruch and Mickey 1968)"
     if analysis.data.clusters is not None:
         text += f" over {_clusters(analysis.data.clusters, analysis.data.cluster_source)}"
-    if was_tuned(analysis.model):
+    if analysis.model.tuned:
         return f"{text}, with the priors held fixed and every choice made afresh in each fit."
     return f"{text}, with the priors held fixed."
 

@@ -4,15 +4,13 @@ from analysis.display import output, tables
 from analysis.display.results.phrases import MOST_CASES, MOST_GROUPS, probability
 from analysis.display.words import percent, significant
 from analysis.resampling.analysis import Analysis
-from analysis.resampling.new_cases import classify_unknown, holdout
 
 
 def show(analysis: Analysis) -> None:
-    data, model = analysis.data, analysis.model
-    if data.unknown.empty:
+    if analysis.data.unknown.empty:
         return
     output.section("New cases", "new-cases")
-    if test := holdout(data, model):
+    if test := analysis.test:
         caption = f"""The test set, classified by the rule fitted to the whole table:
         {test.mistakes:,} of {test.rows:,} are wrong, or {percent(test.error)}."""
         tables.table(test.confusion, caption, folded=len(test.confusion) > MOST_GROUPS)
@@ -20,8 +18,7 @@ def show(analysis: Analysis) -> None:
 
 
 def _list_cases(analysis: Analysis) -> None:
-    data = analysis.data
-    cases = classify_unknown(data, analysis.model)
+    data, cases = analysis.data, analysis.new_cases
     if cases.empty:
         output.say("None can be classified: each has a gap, or a text value that the table lacks.")
         return

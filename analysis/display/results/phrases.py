@@ -57,11 +57,6 @@ def rule_title(model: Model) -> str:
     return f"{model.title} on {count(len(model.selected), 'selected predictor')}"
 
 
-def was_tuned(model: Model) -> bool:
-    """Did the data choose the predictors or the method?"""
-    return model.selected is not None or model.choice is not None
-
-
 def why_untested(analysis: Analysis) -> str | None:
     """Completes "because ...", where tests that take rows to be independent are withheld."""
     if analysis.data.clusters is None:

@@ -15,11 +15,10 @@ LEVELS = [0.1, 0.25, 0.5, 0.75, 0.9]
 
 
 def show(analysis: Analysis) -> None:
-    model, quoted = analysis.model, analysis.quoted
-    if quoted is None or len(model.sizes) != 2:
+    model, quoted, measures = analysis.model, analysis.quoted, analysis.measures
+    if quoted is None or measures is None:
         return
     positive, level = model.positive, model.threshold or 0.5
-    measures = roc.measures(quoted, positive)
     prevalence = model.sizes[positive] / model.sizes.sum()
     output.section("Sensitivity and specificity", "thresholds")
     output.say(f"""A case is called positive, that is of {group(positive)}, when that group's

@@ -10,6 +10,7 @@ from analysis.inputs.cells import is_blank
 from analysis.inputs.columns import identifiers
 from analysis.inputs.columns.values import Column, Reader
 from analysis.inputs.errors import InputError
+from analysis.inputs.progress import with_progress
 
 COUNTER = "a counter"
 IDENTIFIER = "an identifier"
@@ -43,7 +44,8 @@ def choose_columns(
     blank = {name for name in cells.unnamed if is_blank(cells.columns[name])}
     ignored = blank | {grouping.name, cells.row_names}
     names = dict.fromkeys([*features, *(name for name in cells.columns if name not in ignored)])
-    columns = {name: reader.column(name) for name in names}
+    to_read = with_progress(names, "reading columns", len(names))
+    columns = {name: reader.column(name) for name in to_read}
     reasons = {}
     first_with: dict[bytes, str] = {}
     known, named = ~grouping.gaps, set(features)

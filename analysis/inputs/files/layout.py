@@ -13,6 +13,7 @@ from analysis.inputs.errors import InputError, check_size
 from analysis.inputs.files.header import Row, count_filled, sample, take_header
 from analysis.inputs.files.summaries import drop_summaries
 from analysis.inputs.messages.wording import counted, shorten
+from analysis.inputs.progress import with_progress
 from analysis.inputs.text import is_numeral, tidy
 
 CELLS_AT_ONCE = 50_000
@@ -107,7 +108,8 @@ def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:
     """Turn rows into columns, a block at a time so that few cells are alive at once."""
     pieces: list[list[str]] = [[] for _ in range(width)]
     places = array("q")
-    while block := list(islice(rows, max(CELLS_AT_ONCE // width, 20))):
+    blocks = iter(lambda: list(islice(rows, max(CELLS_AT_ONCE // width, 20))), [])
+    for block in with_progress(blocks, "reading rows", None, len):
         places.extend(place for place, _ in block)
         check_shape(len(places), width)
         for piece, column in zip(pieces, zip(*(row for _, row in block), strict=True), strict=True):

@@ -30,6 +30,11 @@ class Outline:
         return len(self.codes), len(self.names)
 
     @property
+    def dimensions(self) -> tuple[int, int, int]:
+        """n, p and K."""
+        return *self.shape, len(self.sizes)
+
+    @property
     def freedom(self) -> int:
         """n - K."""
         return len(self.codes) - len(self.sizes)

@@ -3,9 +3,7 @@
 import re
 from functools import cache
 
-import yaml
-
-from analysis.display.output import REFERENCES
+from analysis.display.output import works
 
 # The lessons number within chapters, so there "Table 5" is some paper's, and gets no link.
 IN_LESSONS = re.compile(
@@ -31,12 +29,6 @@ def add(text: str, parts: re.Pattern[str]) -> str:
 def _part(match: re.Match[str]) -> str:
     kind, number = filter(None, match.groups())
     return f'<a href="#{kind.lower()}-{number}">{match[0]}</a>'
-
-
-@cache
-def works() -> dict[str, str]:
-    """Every work that a notebook may cite, in alphabetical order."""
-    return dict(sorted(yaml.safe_load(REFERENCES.read_bytes()).items()))
 
 
 @cache

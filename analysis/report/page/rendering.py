@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
-from analysis.inputs.parameters import FORMAT_VERSION
+from analysis.inputs.parameters import as_yaml
 from analysis.inputs.paths import ADMISSIONS
 from analysis.report import chapters
 from analysis.report.page import links, typesetting
@@ -73,7 +73,7 @@ def _cover(lessons: dict[int, NotebookNode]) -> str:
     cells = [cell for notebook in lessons.values() for cell in notebook.cells]
     for output in (each for cell in cells for each in cell.get("outputs", [])):
         if output.get("data", {}).get(MIME, {}).get("cover"):
-            figure = typesetting.published(output.data, links.IN_LESSONS)
+            figure = typesetting.kit_output(output.data, links.IN_LESSONS)
             return re.sub(r'^<figure id="[^"]+"', "<figure", figure)
     return ""
 
@@ -87,9 +87,8 @@ def _findings(lessons: dict[int, NotebookNode]) -> list[str]:
 
 def _downloads(parameters: dict[str, Any]) -> dict[str, str]:
     """The address of each file, which holds the file itself."""
-    values = {"format_version": FORMAT_VERSION, **parameters}
-    listed = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    files = {ADMISSIONS.name: ADMISSIONS.read_bytes(), "parameters.yml": listed.encode()}
+    listed = as_yaml(parameters).encode()
+    files = {ADMISSIONS.name: ADMISSIONS.read_bytes(), "parameters.yml": listed}
     return {
         name: f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
         for name, content in files.items()

@@ -43,9 +43,9 @@ class Results:
             self._part = kind
             self.parts[kind] += self._heading(kind, content)
         elif kind == "figure" and self._part == "opening" and not self.picture:
-            self.picture = published(data, links.IN_RESULTS)
+            self.picture = kit_output(data, links.IN_RESULTS)
         else:
-            self.parts[self._part] += published(data, links.IN_RESULTS)
+            self.parts[self._part] += kit_output(data, links.IN_RESULTS)
 
     def _heading(self, kind: str, content: dict[str, Any]) -> str:
         entry = Entry(content["key"], content["number"], to_html(content["title"], inline=True))
@@ -116,7 +116,7 @@ class Lesson:
         return f'<h3 id="section-{number}"><a href="#section-{number}">{number}</a> {title}</h3>'
 
 
-def published(data: dict[str, Any], parts: re.Pattern[str]) -> str:
+def kit_output(data: dict[str, Any], parts: re.Pattern[str]) -> str:
     """One output of the kit. Its mentions of other `parts` become links."""
     content = data[MIME]
     match content["kind"]:
@@ -165,7 +165,7 @@ def _output(output: NotebookNode) -> str:
     """Whatever a lesson's cell put out, apart from warnings and progress bars."""
     data = output.get("data", {})
     if MIME in data:
-        return published(data, links.IN_LESSONS)
+        return kit_output(data, links.IN_LESSONS)
     if "text/html" in data:
         table = re.sub(r"<style.*?</style>", "", data["text/html"], flags=re.DOTALL)
         return f'<div class="shown scroll" tabindex="0">{table}</div>'
