@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from analysis.inputs.data import Data
+from analysis.inputs.rows.repeats import row_patterns
 from analysis.models.model import Model
 from analysis.models.statistics.distant_cases import strangeness
 from analysis.resampling.intervals import share_interval
@@ -61,11 +63,7 @@ def holdout(data: Data, model: Model) -> Holdout | None:
 
 def _repeats(cases: pd.DataFrame, table: pd.DataFrame) -> int:
     """A new case should match the table about as often as one of its rows matches another."""
-    own = _fingerprints(table)
-    matches = _fingerprints(cases).isin(own)
-    usual = own.duplicated(keep=False).mean()
+    columns = zip(table.to_numpy().T, cases.to_numpy().T, strict=True)
+    own, new = np.split(row_patterns(map(np.concatenate, columns)), [len(table)])
+    matches, usual = np.isin(new, own), np.mean(np.bincount(own)[own] > 1)
     return int(matches.sum()) if matches.mean() > min(2 * usual, (1 + usual) / 2) else 0
-
-
-def _fingerprints(rows: pd.DataFrame) -> pd.Series:
-    return pd.Series([hash(row.tobytes()) for row in rows.to_numpy()])

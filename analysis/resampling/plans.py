@@ -12,7 +12,7 @@ from analysis.models.methods.base import Method
 from analysis.models.table.arguments import whole_number
 from analysis.models.table.sample import Sample
 
-STEP = 5e10  # the most work between two reports of progress
+STEP = 2.5e10  # the most work between two reports of progress
 
 
 class Plan:

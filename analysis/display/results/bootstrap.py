@@ -25,9 +25,8 @@ def show(analysis: Analysis) -> None:
     if result is None:
         say(f"The bootstrap is not available, because {name(analysis.skipped['bootstrap'])}.")
         return
-    say(
-        f"{_draws(analysis, result)} {_trust(analysis, analysis.quoted, result.estimates['.632+'])}"
-    )
+    trust = _trust(analysis, analysis.quoted, result.estimates[".632+"])
+    say(f"{_draws(analysis, result)} {trust}")
     table(
         pd.concat([result.estimates, result.standard_errors], axis=1).rename(ESTIMATE_TITLES),
         """Bootstrap estimates of the error (Efron 1983; Efron and Tibshirani 1997). The first three

@@ -1,5 +1,7 @@
 """Find rows that repeat one another exactly, more often than chance explains."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
@@ -13,13 +15,22 @@ FEWEST_PASTED = 12
 SURPLUS = 5
 
 
+def row_patterns(columns: Iterable[np.ndarray], enough: int | None = None) -> np.ndarray:
+    """A number from 0 for each distinct row. It stops once it has told `enough` apart."""
+    patterns = np.zeros(1, dtype=np.int64)
+    for values in columns:
+        patterns = _refined(patterns, _ranks(values, ordered=False))
+        if patterns.max() + 1 >= (enough or len(patterns)):
+            break
+    return patterns
+
+
 def find_repeats(columns: list[Column], rows: np.ndarray) -> Sets | None:
     """A set for each distinct row among `rows`, if some are copies of others."""
-    patterns = np.zeros(len(rows), dtype=np.int64)
-    for column in columns:
-        patterns = _refined(patterns, _ranks(column.values[rows], ordered=False))
-        if patterns.max() + 1 > (1 - LEAST_SHARE) * len(rows):
-            return None
+    most_distinct = int((1 - LEAST_SHARE) * len(rows))
+    patterns = row_patterns((each.values[rows] for each in columns), most_distinct + 1)
+    if patterns.max() + 1 > most_distinct:
+        return None
     distinct = rows[np.unique(patterns, return_index=True)[1]]
     if not _are_copies(np.bincount(patterns), columns, distinct):
         return None

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from analysis.inputs.rows.repeats import row_patterns
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
 from analysis.models.table.terms import Terms
 from analysis.models.table.units import Units
@@ -177,12 +178,7 @@ class Sample(Outline):
     @cached_property
     def twins(self) -> Array:
         """(n,) A number shared by rows of one group that hold the same values."""
-        numbers = np.empty(len(self.x), dtype=np.intp)
-        for span in self.spans:
-            rows = np.add(self.x[span], 0.0, order="C")  # turns -0.0 into 0.0
-            whole = rows.view(f"V{rows[0].nbytes}").ravel()
-            numbers[span] = span.start + np.searchsorted(whole, whole, sorter=whole.argsort())
-        return numbers
+        return row_patterns([self.codes, *self.x.T])
 
     def distinct_rows(self, counts: Array) -> Array:
         """(B, n) case counts -> (B,) the number of different rows in each resample."""
