@@ -141,6 +141,21 @@ def some_rows(codes: Array, most: int = MOST_POINTS) -> Array:
     return np.concatenate([random.choice(g, min(quota, len(g)), replace=False) for g in groups])
 
 
+def jitter(count: int) -> Array:
+    """Offsets that keep the dots of a strip off one another."""
+    return np.random.default_rng(0).uniform(-0.3, 0.3, count)
+
+
+def strips(axes: Axes, scores: Array, numbers: Array, groups: Any, means: Array) -> None:
+    """A strip of dots for each group, with a bar at its mean. `numbers` count groups from 0."""
+    heights = numbers + jitter(len(numbers))
+    for k, group in enumerate(groups):
+        axes.plot(scores[numbers == k], heights[numbers == k], label=label(group), **dots(k))
+    axes.plot(means, range(len(groups)), "|", color=INK, markersize=22)
+    axes.set(yticks=[], ylim=(len(groups) - 0.4, -0.6))
+    axes.spines.left.set_visible(False)
+
+
 def shade_regions(axes: Axes, scores: Any) -> None:
     """Tint the part of the axes that each group wins. scores: (m, 2) points -> (m, K)."""
     across, up = np.linspace(*axes.get_xlim(), 70), np.linspace(*axes.get_ylim(), 70)

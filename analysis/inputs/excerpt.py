@@ -14,7 +14,7 @@ from analysis.inputs.data import Data
 from analysis.inputs.errors import InputError
 from analysis.inputs.messages.wording import counted
 from analysis.inputs.table import read_table
-from analysis.inputs.text import fold, guarded, unguarded, whole_or_text
+from analysis.inputs.text import guarded, position_of, unguarded, whole_or_text
 
 MOST_GROUPS = 4
 MOST_PREDICTORS = 6
@@ -40,13 +40,10 @@ class Excerpt:
         if priors == "equal":
             shares[:] = 1.0
         elif not isinstance(priors, str):
-            given = {fold(str(group)): share for group, share in priors.items()}
-            given |= {str(group): share for group, share in priors.items()}
             for group in shares.index:
-                share = given.get(str(group), given.get(fold(str(group))))
-                if share is None:
+                if (position := position_of(group, priors)) is None:
                     raise InputError(f"priors gives no share for the group {str(group)!r}.")
-                shares.loc[group] = share
+                shares.loc[group] = priors[list(priors)[position]]
         elif priors != "proportional":
             raise InputError(f"priors must be proportional, equal or shares; it is {priors!r}.")
         return shares / shares.sum()

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +35,15 @@ def fold(text: str) -> str:
     """The form in which names and labels are compared."""
     text = tidy(text).casefold()
     return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
+def position_of(name: object, labels: Collection[Any]) -> int | None:
+    """Where a name is among labels: as it is, or else as text, or else whatever its case."""
+    for spelling in (lambda label: label, str, lambda label: fold(str(label))):
+        known = [spelling(label) for label in labels]
+        if spelling(name) in known:
+            return known.index(spelling(name))
+    return None
 
 
 def is_numeral(text: str) -> bool:

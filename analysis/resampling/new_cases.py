@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.inputs.data import Data
 from analysis.inputs.rows.repeats import row_patterns
@@ -65,5 +66,6 @@ def _repeats(cases: pd.DataFrame, table: pd.DataFrame) -> int:
     """A new case should match the table about as often as one of its rows matches another."""
     columns = zip(table.to_numpy().T, cases.to_numpy().T, strict=True)
     own, new = np.split(row_patterns(map(np.concatenate, columns)), [len(table)])
-    matches, usual = np.isin(new, own), np.mean(np.bincount(own)[own] > 1)
-    return int(matches.sum()) if matches.mean() > min(2 * usual, (1 + usual) / 2) else 0
+    matches, usual = int(np.isin(new, own).sum()), np.mean(np.bincount(own)[own] > 1)
+    far_more = matches / len(new) > min(2 * usual, (1 + usual) / 2)
+    return matches if far_more and special.bdtrc(matches - 1, len(new), usual) < 0.05 else 0

@@ -86,7 +86,7 @@ def old_and_new_rows(model: Model, true_error: float, new: Rows) -> Figure:
     figure, panels = canvas(2, 1.45, across=1, sharex=True)
     for axes, (title, (X, y)) in zip(panels, samples.items(), strict=True):
         position = (2 * model.scores(X).LD1.to_numpy() - low - high) / (high - low)
-        jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(y))
+        jitter = style.jitter(len(y))
         for k in (0, 1):
             own = np.asarray(y == k)
             across = position[own].clip(-4.9, 4.9)
@@ -181,7 +181,7 @@ def flattering_and_mended(trials: pd.DataFrame, truth: float) -> Figure:
     figure, panels = canvas(trials.mistake.nunique(), 1.25, across=1, sharex=True)
     for axes, (mistake, own) in zip(panels, trials.groupby("mistake", sort=False), strict=True):
         shown = own.head(200)
-        jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(shown))
+        jitter = style.jitter(len(shown))
         for k, kind in enumerate(["mended", "flattering"]):
             axes.plot(shown[kind], k + jitter, **dots(k, alpha=0.55, clip_on=False))
             axes.plot(own[kind].mean(), k, "|", color=INK, markersize=22, markeredgewidth=1.5)

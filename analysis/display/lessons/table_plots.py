@@ -65,12 +65,10 @@ def scatter_matrix(X: pd.DataFrame, y: pd.Series) -> Figure:
 def scores(values: pd.Series, y: pd.Series) -> Figure:
     """A strip of dots for each group, along LD1."""
     figure, (axes,) = canvas(height=1.3 + 0.5 * y.nunique())
-    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(y))
-    for k, group, own in _members(y):
-        axes.plot(values[own], k + jitter[own], label=group, **dots(k))
-        axes.plot(values[own].mean(), k, "|", color=INK, markersize=26)
-    axes.set(xlabel="score on LD1", yticks=[], ylim=(y.nunique() - 0.4, -0.6))
-    axes.spines.left.set_visible(False)
+    numbers, groups = pd.factorize(y, sort=True)
+    means = values.groupby(numbers).mean().to_numpy()
+    style.strips(axes, values.to_numpy(), numbers, groups, means)
+    axes.set(xlabel="score on LD1")
     legend(figure, axes)
     return figure
 

@@ -1,6 +1,5 @@
 """The first screen, around the findings: what was analysed, and the plot of scores."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -64,7 +63,7 @@ def _plot(view: Projection, numbers: Array, labels: pd.Index) -> Figure:
     dimensions = view.points.shape[1]
     if dimensions == 1:
         drawing, (axes,) = canvas(height=min(1.4 + 0.45 * len(labels), 4.5))
-        _strips(axes, view, numbers, labels)
+        style.strips(axes, view.points.to_numpy()[:, 0], numbers, labels, view.centres[:, 0])
     else:
         drawing, (axes,) = canvas(height=4.2)
         _scatter(axes, view, numbers, labels)
@@ -82,16 +81,6 @@ def _plot(view: Projection, numbers: Array, labels: pd.Index) -> Figure:
 
 def _axis_title(axis: str) -> str:
     return "where spreads differ most" if axis == "spread" else f"score on {axis}"
-
-
-def _strips(axes: Axes, view: Projection, numbers: Array, labels: pd.Index) -> None:
-    scores = view.points.to_numpy()[:, 0]
-    heights = numbers + np.random.default_rng(0).uniform(-0.3, 0.3, len(numbers))
-    for k, group in enumerate(labels):
-        axes.plot(scores[numbers == k], heights[numbers == k], label=label(group), **dots(k))
-    axes.plot(view.centres[:, 0], range(len(labels)), "|", color=INK, markersize=22)
-    axes.set(yticks=[], ylim=(len(labels) - 0.4, -0.6))
-    axes.spines.left.set_visible(False)
 
 
 def _scatter(axes: Axes, view: Projection, numbers: Array, labels: pd.Index) -> None:

@@ -13,7 +13,7 @@ from analysis.inputs.files import layout
 from analysis.inputs.files.binary import MAX_BYTES, as_text, check_bytes, damage_reported
 from analysis.inputs.files.header import naming_row, sample
 from analysis.inputs.messages.wording import in_quotes
-from analysis.inputs.text import fold, is_numeral
+from analysis.inputs.text import is_numeral, position_of
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
@@ -84,10 +84,9 @@ def _choose_sheet(book: Any, sheet: str | int | None, wanted: set[str]) -> str:
 
     names = book.sheet_names
     if sheet is not None:
-        by_name = {fold(name): name for name in names}
-        by_number = {str(n): name for n, name in enumerate(names, 1)}
-        if name := (by_number | by_name).get(fold(str(sheet))):
-            return name
+        for known in (names, range(1, len(names) + 1)):
+            if (position := position_of(sheet, known)) is not None:
+                return names[position]
         raise InputError(f"The workbook has no sheet {sheet!r}. {suggest(sheet, names)}")
     visible = [m.name for m in book.sheets_metadata if m.visible == SheetVisibleEnum.Visible]
     for name in visible if len(visible) > 1 else []:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.inputs.errors import MAX_GROUPS, PRIOR_SLACK, InputError, check_size, suggest
-from analysis.inputs.text import fold
+from analysis.inputs.text import position_of
 from analysis.models.arrays import Array
 from analysis.models.table.sample import Sample
 from analysis.models.table.units import Units
@@ -158,11 +158,9 @@ def _encode(groups: Any) -> tuple[Array, pd.Index]:
 
 def find_group(name: object, labels: pd.Index, option: str) -> int:
     """The position of the group that an option names. Case and padding do not matter."""
-    for spelling in (lambda label: label, str, lambda label: fold(str(label))):
-        known = [spelling(label) for label in labels]
-        if spelling(name) in known:
-            return known.index(spelling(name))
-    raise InputError(f"{option} names '{name}', which is not a group. {suggest(name, labels)}")
+    if (position := position_of(name, labels)) is None:
+        raise InputError(f"{option} names '{name}', which is not a group. {suggest(name, labels)}")
+    return position
 
 
 def _priors(priors: Priors, labels: pd.Index, sizes: Array) -> Array:
