@@ -1,6 +1,7 @@
 """The methods written the slow, plain way, one fit at a time, sharing no code with `analysis`."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.covariance import ledoit_wolf_shrinkage
@@ -42,7 +43,7 @@ def residuals(X, y):
     return means, X - means[y]
 
 
-def posterior(X, y, new, priors, method="lda", components=None):
+def posterior(X, y, new, priors, method="lda", components=None, clusters=None):
     """Fit to X and y, and give the posterior probabilities of the new rows."""
     if method == "qda":
         groups = (X[y == k] for k in range(len(priors)))
@@ -67,11 +68,31 @@ def posterior(X, y, new, priors, method="lda", components=None):
         shrunk = (1 - amount) * correlation + amount * np.eye(len(sd))
         trace = np.trace(np.linalg.solve(shrunk, correlation))
         spread = trace / (1 - (1 - amount) * trace / freedom) * freedom / (freedom - 2)
+        if clusters is not None:
+            spread = clustered_spread(left / sd, y, clusters, shrunk, amount)
         correlation, constants = shrunk, constants + spread / (2 * np.bincount(y))
     values, vectors = np.linalg.eigh(correlation)
     whiten = vectors[:, values >= 1e-8] / np.sqrt(values[values >= 1e-8])
     distances = ((((new[:, None] - means) / sd) @ whiten) ** 2).sum(axis=2)
     return softmax(constants - distances / 2, axis=1)
+
+
+def clustered_spread(left, y, clusters, shrunk, amount):
+    """Each group's T, as the manual defines it, from the standardised residuals."""
+    table = pd.DataFrame(left).groupby([y, clusters])
+    between, sizes = table.transform("mean").to_numpy(), table.size()
+    f = len(y) - y.max() - 1
+    f_b = len(sizes) - y.max() - 1
+
+    def new_case(rows, freedom):
+        mean_square = np.trace(np.linalg.solve(shrunk, rows.T @ rows)) / freedom
+        return mean_square / (1 - (1 - amount) * mean_square / f)
+
+    t_b, t_w = new_case(between, f_b), new_case(left - between, f - f_b)
+    m = ((sizes**2).groupby(level=0).sum() / np.bincount(y)).to_numpy()
+    share = (between**2).sum() / (left**2).sum()
+    v = 1 / (share**2 / f_b + (1 - share) ** 2 / (f - f_b))
+    return (t_w + max(t_b - t_w, 0) * m * f_b / (len(y) - m.sum())) * v / (v - 2)
 
 
 def held_out(X, y, folds, rule):

@@ -14,6 +14,7 @@ from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
 from analysis.models.table.arguments import prepare
 from analysis.resampling import plans
 from analysis.resampling.intervals import share_interval, wilson
+from analysis.studies.hard_populations import Clustered
 
 both_kinds = pytest.mark.parametrize("spanning", [False, True])
 
@@ -28,7 +29,7 @@ def clustered(spanning, n=120, p=3, groups=3, count=7, seed=0):
 
 
 @both_kinds
-@pytest.mark.parametrize("method", [*oracle.METHODS, "qda"])
+@pytest.mark.parametrize("method", ["lda", "pca_lda", "qda"])
 @pytest.mark.parametrize("n", [120, 400])
 def test_leaving_out_clusters_equals_a_refit_loop(spanning, method, n):
     X, y, clusters = clustered(spanning, n)
@@ -37,6 +38,34 @@ def test_leaving_out_clusters_equals_a_refit_loop(spanning, method, n):
     result = leave_one_out(X, y, method, priors, clusters=[f"c{each}" for each in clusters])
     assert_allclose(result.posterior, oracle.held_out(X, y, clusters, rule), atol=1e-9)
     assert result.scheme == "leave-one-cluster-out"
+
+
+@both_kinds
+@pytest.mark.parametrize("p", [3, 40, 150])
+def test_shrinkage_counts_the_clusters_of_each_fit(spanning, p):
+    X, y, clusters = clustered(spanning, 90, p)
+    priors = oracle.odd_priors(y)
+    found = leave_one_out(X, y, "shrinkage_lda", priors, clusters=clusters).posterior
+    for cluster in np.unique(clusters):
+        kept = clusters != cluster
+        rule = {"priors": priors, "method": "shrinkage_lda", "clusters": clusters[kept]}
+        expected = oracle.posterior(X[kept], y[kept], X[~kept], **rule)
+        assert_allclose(found[~kept], expected, atol=1e-8)
+
+
+def test_replicates_on_a_wide_table_do_not_hand_every_case_to_the_larger_group():
+    population = Clustered(36, 3000, 11, shares=(1 / 3, 2 / 3), n_clusters=12, dependence=0.9)
+    X, y = population.draw(np.random.default_rng(0))
+    assert population.exact_error(fit(X, y, "shrinkage_lda")) > 0.3  # which counts the rows
+    assert population.exact_error(fit(X, y, "shrinkage_lda", clusters=population.clusters)) < 0.1
+
+
+def test_resamples_of_ones_own_must_keep_clusters_whole():
+    X, y, clusters = clustered(False)
+    whole = [np.arange(len(y))]
+    assert bootstrap(X, y, indices=whole, clusters=clusters).n_resamples == 1
+    with pytest.raises(InputError, match="Resample 1 of indices takes only part of a cluster"):
+        bootstrap(X, y, indices=[*whole, *oracle.within_groups(y, 1)], clusters=clusters)
 
 
 @both_kinds

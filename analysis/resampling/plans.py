@@ -189,4 +189,10 @@ class Given(Plan):
                     f"Resample {block.start + resample} of indices has no row of group "
                     f"'{sample.labels[group]}'. Every resample needs every group."
                 )
+            split = (sample.units.to_rows(sample.units.from_rows(counts)) != counts).any(axis=1)
+            if split.any():
+                raise InputError(
+                    f"Resample {block.start + split.argmax()} of indices takes only part of a "
+                    "cluster. Draw whole clusters, or leave out the argument clusters."
+                )
             yield counts.astype(np.min_scalar_type(n))

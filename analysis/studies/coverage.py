@@ -88,19 +88,40 @@ def _clustered(spanning: bool) -> list[Setting]:
     ]
 
 
+def _distance(z: float, p: int, units: float, share: float) -> float:
+    """The distance at which a rule that knew the covariance would err Phi(-z) of the time."""
+    noise = p / (units * share * (1 - share))  # in the squared distance between the estimated means
+    return round(float(np.sqrt(2 * z**2 + 2 * z * np.sqrt(z**2 + noise))), 2)
+
+
 def _wide() -> list[Setting]:
-    """The distances would let a rule that knew the covariance err about 50%, 20% and 4%."""
-    settings = []
     shapes = [(12, 20_000), (12, 500), (21, 5000), (30, 100), (60, 2000)]
-    for (n, p), share, z, kind in product(
-        shapes, (1 / 2, 1 / 3), (0, 0.85, 1.75), (Setting, Factored)
-    ):
-        noise = p / (n * share * (1 - share))  # in the squared distance between the estimated means
-        distance = np.sqrt(2 * z**2 + 2 * z * np.sqrt(z**2 + noise))
-        settings.append(kind(n, p, round(float(distance), 2), shares=(share, 1 - share)))
-    return settings
+    designs = product(shapes, (1 / 2, 1 / 3), WIDE_SIGNALS, (Setting, Factored))
+    return [
+        kind(n, p, _distance(z, p, n, share), shares=(share, 1 - share))
+        for (n, p), share, z, kind in designs
+    ]
 
 
+def _wide_clustered() -> list[Setting]:
+    shapes = [(15, 4000), (30, 300)]
+    designs = product(shapes, (1 / 2, 1 / 3), WIDE_SIGNALS, (False, True), (False, True))
+    return [
+        Clustered(
+            4 * count,
+            p,
+            _distance(z, p, count, share),
+            shares=(share, 1 - share),
+            n_clusters=count,
+            dependence=0.8,
+            uneven=uneven,
+            spanning=spanning,
+        )
+        for (count, p), share, z, uneven, spanning in designs
+    ]
+
+
+WIDE_SIGNALS = (0, 0.85, 1.75)  # for errors of about 50%, 20% and 4%
 STRONGER = (0, 1, 2, 3.5, 5)
 CURVED = [
     setting
@@ -131,6 +152,7 @@ FAMILIES = {
     "10-fold by cluster": Family(_clustered(spanning=False)[48:], Trial(n_folds=10), 0.5),
     "PCA+LDA": Family(_grid((30, 50), (0.2, 0.7, 2), population="sparse"), Trial("pca_lda"), 0.4),
     "wide, shrinkage": Family(_wide(), Trial("shrinkage_lda"), 0.1),
+    "wide clusters, shrinkage": Family(_wide_clustered(), Trial("shrinkage_lda"), 0.1),
     "wide, PCA+LDA": Family(_wide(), Trial("pca_lda"), 0.06),
     "QDA": Family(CURVED, Trial("qda"), 0.5),
     "select = 3": Family(SELECTING, Trial(select=3), 0.4),

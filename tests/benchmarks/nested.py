@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -70,21 +71,18 @@ def clusters():
     plans = {
         "10-fold": lambda **options: cross_validate(**options).error,
         "bootstrap": lambda **options: bootstrap(n_resamples=500, **options).estimates,
-        "leave-one-out, shrinkage": lambda **options: (
-            leave_one_out(method="shrinkage_lda", **options).error
-        ),
-        "leave-one-out, LDA": lambda **options: leave_one_out(**options).error,
+        "leave-one-out": lambda **options: leave_one_out(**options).error,
     }
-    for n, p in [(200, 10), (2000, 20)]:
-        X, y = make_table(n, p, 2)
-        labels = np.argsort(np.argsort(y, kind="stable")) // 5
-        for title, plan in plans.items():
-            by_row, by_cluster = (
-                quickest(partial(plan, X=X, y=y, clusters=each))[0] for each in (None, labels)
-            )
-            fewer_fits = 5 if title.startswith("leave") else 1
-            ratio = by_cluster / by_row
-            print(f"| {title}, {n:,} x {p} | {ratio:.2f} | {ratio * fewer_fits:.2f} |", flush=True)
+    for (title, plan), method in product(plans.items(), ["lda", "qda", "shrinkage_lda"]):
+        ratios = []
+        for n, p, size in [(200, 10, 5), (2000, 20, 5), (5000, 20, 100)]:
+            X, y = make_table(n, p, 2)
+            labels = np.argsort(np.argsort(y, kind="stable")) // size
+            call = partial(plan, X=X, y=y, method=method)
+            by_row, by_cluster = (quickest(partial(call, clusters=c))[0] for c in (None, labels))
+            refitted = title == "leave-one-out" and method == "shrinkage_lda"
+            ratios.append(f"{by_cluster / by_row * (size if refitted else 1):.2f}")
+        print(f"| {title} | {method} | {' | '.join(ratios)} |", flush=True)
 
 
 if __name__ == "__main__":
@@ -93,5 +91,6 @@ if __name__ == "__main__":
         best_method()
         selection(200, 20)
         selection(60, 2000)
-        print("\n| By clusters of 5, over by row | The call | Each fit |\n|---|---|---|")
+        print("\n| Plan | Method | 200 x 10, by 5 | 2,000 x 20, by 5 | 5,000 x 20, by 100 |")
+        print("|---|---|---|---|---|")
         clusters()

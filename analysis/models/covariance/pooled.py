@@ -94,6 +94,15 @@ def whole_moments(sample: Sample) -> Moments:
     return moments
 
 
+def weighted_covariance(sample: Sample, weights: Array) -> Covariance:
+    """The pooled covariance alone, for weights (B, n), where lost digits do no harm."""
+    n, p = sample.shape
+    if p > n:
+        return _from_rows(sample, weights).covariance
+    sizes, _, scatter, _ = _from_sums(sample, weights)
+    return Covariance(scatter / degrees_of_freedom(sizes)[:, None, None])
+
+
 def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Array]:
     """Sizes, means less the centres, and scatter; and which resamples kept their digits."""
     n, p = sample.shape

@@ -1,5 +1,6 @@
 """Stacks of covariance matrices, stored in whichever of two forms is smaller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,6 +69,13 @@ class Covariance:
         if self.wide:
             return Covariance.of_rows(np.concatenate([self.array, rows], axis=1))
         return Covariance(self.array + rows.mT @ rows)
+
+    def trace_with(self, apply: Callable[[Array], Array]) -> Array:
+        """(B,) The trace of its product with a matrix that is known by what it does to rows."""
+        applied = apply(self.array)
+        if self.wide:
+            return np.einsum("bij,bij->b", applied, self.array)
+        return diagonals(applied).sum(axis=1)
 
     @cached_property
     def gram(self) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,21 @@ class Sample(Outline):
 
     x: Array  # (n, p)
 
+    @classmethod
+    def plain(cls, x: Array, sizes: Array, names: pd.Index) -> "Sample":
+        """Independent rows that are sorted already, in groups of these sizes."""
+        return cls(
+            codes=np.arange(len(sizes)).repeat(sizes),
+            order=np.arange(len(x)),
+            sizes=sizes,
+            priors=sizes / len(x),
+            labels=pd.RangeIndex(len(sizes)),
+            names=names,
+            index=pd.RangeIndex(len(x)),
+            units=Units.of_rows(sizes),
+            x=x,
+        )
+
     def outline(self) -> Outline:
         """For a result to keep, without holding on to a copy of a large table."""
         return Outline(*(getattr(self, field.name) for field in fields(Outline)))
@@ -115,21 +131,20 @@ class Sample(Outline):
     @cached_property
     def each_group(self) -> list["Sample"]:
         """Every group as a sample of its own."""
-        return [self._group(k) for k in range(len(self.sizes))]
+        return [
+            Sample.plain(self.x[span], self.sizes[k : k + 1], self.names)
+            for k, span in enumerate(self.spans)
+        ]
 
-    def _group(self, k: int) -> "Sample":
-        rows, sizes = np.arange(self.sizes[k]), self.sizes[k : k + 1]
-        return Sample(
-            codes=np.zeros_like(rows),
-            order=rows,
-            sizes=sizes,
-            priors=np.ones(1),
-            labels=self.labels[k : k + 1],
-            names=self.names,
-            index=pd.RangeIndex(len(rows)),
-            units=Units.of_rows(sizes),
-            x=self.x[self.spans[k]],
-        )
+    @cached_property
+    def cluster_means(self) -> "ClusterMeans":
+        pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
+        order = pairs.argsort(kind="stable")
+        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        n_rows = np.diff(starts, append=len(order))
+        means = np.add.reduceat(self.residuals(order), starts) / n_rows[:, None]
+        sample = Sample.plain(means, self.units.per_group, self.names)
+        return ClusterMeans(sample, order[starts], n_rows.astype(float))
 
     @cached_property
     def typical(self) -> Array:
@@ -186,3 +201,15 @@ class Sample(Outline):
         resamples, rows = np.nonzero(counts)
         seen[resamples, self.twins[rows]] = True
         return seen.sum(axis=1)
+
+
+class ClusterMeans(NamedTuple):
+    """The mean residual of each group's rows in each cluster."""
+
+    sample: Sample  # with a row for each mean
+    first_rows: Array  # (C,) of the original sample
+    n_rows: Array  # (C,)
+
+    def weights(self, counts: Array) -> Array:
+        """(B, n) case counts -> (B, C) the cases that each mean stands for."""
+        return counts.take(self.first_rows, axis=1) * self.n_rows
