@@ -54,6 +54,11 @@ def test_the_shape_decides_the_method(data_of):
     assert [method(10), method(11), method(30, select=3)] == ["lda", "shrinkage_lda", "lda"]
 
 
+@pytest.mark.parametrize(("p", "method"), [(19, "lda"), (20, "shrinkage_lda")])
+def test_the_functions_take_auto_too(p, method):
+    assert fit(*oracle.uneven(40, p), method="auto").method == method
+
+
 def test_a_group_in_one_cluster_has_no_quoted_error(data_of):
     X, y = oracle.table(40, 2)
     found = analyse(data_of(X, y, "site", site=np.where(y, 9, np.arange(40) % 5)))

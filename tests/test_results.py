@@ -17,6 +17,8 @@ from chapter_runner import execute, published, render, words
 from analysis import analyse, read_table
 from analysis.display import figures
 from analysis.report import record, spreadsheets
+from analysis.resampling import budget
+from analysis.resampling.outcome import Validation
 
 QUICK = {"n_resamples": 20, "n_repeats": 1}
 
@@ -413,3 +415,36 @@ def test_the_sections_of_results_json_are_plain_json(tmp_path):
 def test_the_first_finding_says_where_the_interval_is_too_narrow(tmp_path, p, method, warned):
     report = on(tmp_path, *oracle.uneven(30, p), method=method)
     assert ("may be too narrow" in report.findings[0]) == warned
+
+
+def test_a_few_pasted_rows_are_counted_in_the_checks(tmp_path):
+    X, y = oracle.uneven(60, 3)
+    assert "the values of another" not in on(tmp_path, X, y).text
+    pasted = on(tmp_path, np.vstack([X, X[[0, 0, 1]]]), np.append(y, y[[0, 0, 1]]))
+    assert "Here 3 rows repeat the values of another in the same group" in pasted.text
+
+
+def test_a_caution_is_stored_whole_and_enters_the_methods_without_its_advice(tmp_path):
+    X, y = oracle.uneven(60, 3)
+    X[5, 0] = -9999
+    report = on(tmp_path, X, y)
+    [caution] = report.json["data"]["cautions"]
+    assert "missing=" in caution and "missing=" in report.finding("-9999 lies far")
+    methods = report.text[report.text.index("We analysed") : report.text.index("The software was")]
+    assert "-9999 lies far" in methods and "--set" not in methods
+
+
+def test_632_plus_is_no_second_opinion_outside_the_interval(tmp_path):
+    X, y = oracle.uneven(200, 3)
+    assert "is a sound second opinion" in on(tmp_path, X, y).text
+    with mock.patch.object(Validation, "interval", (0.9, 1.0)):
+        assert "lies outside the quoted error" in on(tmp_path, X, y).text
+
+
+def test_steps_past_the_budget_say_why_they_are_absent(tmp_path, monkeypatch):
+    for limit in ("SLOW_BOOTSTRAP", "NO_BOOTSTRAP", "RIVAL", "CURVE", "LEAVE_ONE_OUT"):
+        monkeypatch.setattr(budget, limit, 0)
+    report = on(tmp_path, *oracle.uneven(60, 3), method="pca_lda", n_resamples="auto")
+    absent = ["The bootstrap is not available", "QDA is not available", "is not quoted"]
+    for words_before in [*absent, "against the number of predictors"]:
+        assert f"{words_before}, because refitting it so often" in report.text

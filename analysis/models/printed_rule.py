@@ -33,6 +33,7 @@ def two_group_line(model: Model) -> Line:
     odds = model.log_odds(X).to_numpy()
     excess = odds[:, above] - odds[:, 1 - above] - logit(model.threshold or 0.5)
     called = model.predict(X).to_numpy() == labels[above]
+    # The cut-off moves only if a row lies within the clearance of it.
     lowest = excess[~called].max(initial=-np.inf) + CLEARANCE
     highest = excess[called].min(initial=np.inf) - CLEARANCE
     excess -= np.clip(0, lowest, highest) if lowest < highest else (lowest + highest) / 2

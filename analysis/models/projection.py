@@ -24,7 +24,7 @@ class Projection(NamedTuple):
 def project(model: Model, rows: Array) -> Projection:
     """The rows at these positions on the first canonical functions, with the decision regions."""
     view = _canonical(model, rows) if model.linear else _curved(model, rows)
-    head_start = (model.sizes.index == model.positive) * -logit(model.threshold or 0.5)
+    head_start = np.where(model.sizes.index == model.positive, -logit(model.threshold or 0.5), 0)
     return view._replace(support=lambda points: view.support(points) + head_start)
 
 

@@ -1,18 +1,24 @@
-"""The section that compares methods on the same folds."""
+"""Would another method do better? The methods on the same folds."""
 
 import pandas as pd
 
 from analysis.display import output, tables
-from analysis.display.output import say
-from analysis.display.results.phrases import capitalised
-from analysis.display.words import name, percent
+from analysis.display.output import finding, say
+from analysis.display.results.phrases import (
+    by_number,
+    capitalised,
+    proviso,
+)
+from analysis.display.words import listing, name, percent
 from analysis.models.methods import TITLES
 from analysis.models.methods.logistic import PENALTY
 from analysis.models.model import Model
 from analysis.resampling import paired
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.outcome import Validation
-from analysis.resampling.verdicts import counts_rows_alike
+from analysis.resampling.verdicts import (
+    counts_rows_alike,
+)
 
 
 def show(analysis: Analysis) -> None:
@@ -42,7 +48,7 @@ def _why_absent(title: str, reason: str) -> str:
     return f"{capitalised(title)} is not available, because {name(reason)}."
 
 
-def loss_title(model: Model) -> str:
+def _loss_title(model: Model) -> str:
     return "error" if counts_rows_alike(model) else "weighted error"
 
 
@@ -74,3 +80,25 @@ def _caption(analysis: Analysis, own: Validation) -> str:
     if not counts_rows_alike(model):
         caption += " The test weights each mistake by the cost that the priors and threshold imply."
     return caption
+
+
+def headline(analysis: Analysis) -> None:
+    model, own, rivals = analysis.model, analysis.compared, analysis.rivals
+    if own is None:
+        return
+    verdicts = paired.compare(model, own, rivals)
+    better = [method for method in rivals if verdicts[method] == "better"]
+    if not better:
+        return
+    titles = capitalised(listing(rivals[method].title for method in better))
+    losses = listing(percent(paired.loss(model, rivals[method])) for method in better)
+    reset = "" if model.selected is None else " select=null"
+    options = " or ".join(f"`--set method={method}{reset}`" for method in better)
+    on_all = "" if model.selected is None else " on all the predictors"
+    text = f"""On the same folds, the {_loss_title(model)} falls from
+    {percent(paired.loss(model, own))} to {losses}. Use {options}."""
+    if analysis.data.gaps == "fill" and analysis.data.telling_gaps:
+        text += " But the gain may come from recognising the filled gaps."
+    verb = by_number(len(better), "does", "do")
+    title = f"{titles}{on_all} {verb} clearly better{proviso(analysis)}."
+    finding(title, text, section="comparison")

@@ -1,14 +1,29 @@
-"""The section on how often the rule is wrong."""
+"""How often the rule is wrong: the section, and the first finding."""
 
 import pandas as pd
 
 from analysis.display import output, tables
-from analysis.display.output import say
-from analysis.display.results.phrases import MOST_GROUPS, mistakes_in, span
+from analysis.display.output import finding, say
+from analysis.display.results.phrases import (
+    MOST_GROUPS,
+    by_number,
+    capitalised,
+    group,
+    groups,
+    mistakes_in,
+    proviso,
+    span,
+)
 from analysis.display.words import count, name, percent
 from analysis.resampling.analysis import Analysis
 from analysis.resampling.outcome import Validation
-from analysis.resampling.verdicts import has_table_priors
+from analysis.resampling.verdicts import (
+    against_guessing,
+    beats_guessing,
+    counts_rows_alike,
+    has_table_priors,
+    interval_is_too_narrow,
+)
 
 
 def show(analysis: Analysis) -> None:
@@ -59,3 +74,72 @@ def _confusion(quoted: Validation) -> None:
 def _by_group(quoted: Validation) -> None:
     errors = pd.concat([quoted.group_errors.rename("error"), quoted.group_intervals], axis=1)
     tables.table(errors, "The error in each group, with its 95% interval.", percent)
+
+
+def headline(analysis: Analysis) -> None:
+    if analysis.quoted is None:
+        _no_honest_error(analysis)
+    else:
+        _error(analysis, analysis.quoted)
+
+
+def _no_honest_error(analysis: Analysis) -> None:
+    lone = analysis.lone_groups
+    finding(
+        "No honest error rate exists for this table.",
+        f"""{capitalised(groups(lone))} {by_number(len(lone), "has", "each have")} only one
+        cluster, so nothing can tell the group from that cluster. More clusters are needed, not
+        more rows.""",
+        section="error",
+    )
+
+
+def _error(analysis: Analysis, quoted: Validation) -> None:
+    model, title = analysis.model, f"The error rate to quote is {percent(quoted.error)}"
+    held_out = "rows" if quoted.clusters is None else "whole clusters"
+    subject = "the whole procedure, choice included," if model.tuned else model.title
+    sentences = [
+        f"""Tested on {held_out} left out of the fit, {subject} misclassifies {mistakes_in(quoted)}
+        (95% interval {span(*quoted.interval)})."""
+    ]
+    if model.threshold:
+        title += f" at a threshold of {model.threshold:g} for {group(model.positive)}"
+    if runs := analysis.by_runs:
+        sentences.append(f"""Neighbouring rows are alike, and holding out runs of them gives
+        {percent(runs.error)} ({span(*runs.interval)}). If rows share a subject or batch, name its
+        column with `--cluster`.""")
+    sentences.append(_verdict(analysis, quoted))
+    if interval_is_too_narrow(model):
+        sentences.append("""With about as many predictors as rows, plain LDA is so unstable that
+        this interval may be too narrow. `--set method=shrinkage_lda` avoids that.""")
+    finding(f"{title}{proviso(analysis)}.", " ".join(sentences), section="error")
+
+
+def _verdict(analysis: Analysis, quoted: Validation) -> str:
+    """Against guessing. No rule is praised without a word on the groups that it mostly misses."""
+    model, contest = analysis.model, against_guessing(quoted, analysis.model)
+    if counts_rows_alike(model):
+        opening = f"Always guessing the largest group errs {percent(contest.guessing)}"
+    else:
+        opening = f"""Counting each group equally, it errs {percent(contest.error)} where any
+        guessing errs {percent(contest.guessing)}"""
+    missed = _mostly_missed(quoted)
+    if contest.lost and not analysis.by_runs:
+        return f"{opening}, so the rule makes more mistakes than guessing."
+    if not beats_guessing(analysis):
+        return f"{opening}, and these rows do not show that the rule does better."
+    if missed:
+        return f"{opening}. The rule beats that overall, but {missed}."
+    if analysis.by_runs:
+        return f"{opening}, so on both figures the rule clearly does better."
+    return f"{opening}, so the rule clearly does better."
+
+
+def _mostly_missed(quoted: Validation) -> str:
+    errors = quoted.group_errors.sort_values(ascending=False, kind="stable")
+    missed = errors.index[errors > 0.5]
+    if len(missed) > 1:
+        return f"it misses most of {groups(missed, 4)}"
+    if len(missed) == 1:
+        return f"it misses {percent(errors.iloc[0])} of {group(missed[0])}"
+    return ""

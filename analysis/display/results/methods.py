@@ -5,7 +5,6 @@ from importlib.metadata import version
 import pandas as pd
 
 from analysis.display import output
-from analysis.display.results.cautions import exclusions, filling
 from analysis.display.results.phrases import (
     capitalised,
     group,
@@ -13,6 +12,7 @@ from analysis.display.results.phrases import (
     mistakes_in,
     span,
 )
+from analysis.display.results.rows import exclusions, filling
 from analysis.display.words import count, listing, name, names, number, percent
 from analysis.inputs.data import Data
 from analysis.models.methods.best import INNER_FOLDS

@@ -1,8 +1,18 @@
-"""The section on cases that took no part in the fit."""
+"""The cases that took no part in the fit: a test set, and unknown cases."""
 
 from analysis.display import output, tables
-from analysis.display.results.phrases import MOST_CASES, MOST_GROUPS, probability
-from analysis.display.words import percent, significant
+from analysis.display.output import finding, say
+from analysis.display.results.phrases import (
+    MOST_CASES,
+    MOST_GROUPS,
+    by_number,
+    group,
+    groups,
+    probability,
+    span,
+)
+from analysis.display.words import count, listing, name, percent, significant
+from analysis.resampling import roc
 from analysis.resampling.analysis import Analysis
 
 
@@ -20,7 +30,7 @@ def show(analysis: Analysis) -> None:
 def _list_cases(analysis: Analysis) -> None:
     data, cases = analysis.data, analysis.new_cases
     if cases.empty:
-        output.say("None can be classified: each has a gap, or a text value that the table lacks.")
+        say("None can be classified: each has a gap, or a text value that the table lacks.")
         return
     caption = """The unknown cases. One that is much further from every group's mean than that
     group's own rows is like no group, and its posterior means little."""
@@ -38,3 +48,49 @@ def _list_cases(analysis: Analysis) -> None:
         "like no group": lambda flagged: "yes" if flagged else "no",
     }
     tables.table(shown.rename(columns=lambda title: title.replace("_", " ")), caption, formats)
+
+
+def test_headline(analysis: Analysis) -> None:
+    test = analysis.test
+    if test is None:
+        return
+    text = f"""The rule misclassifies {test.mistakes:,} of the {count(test.rows, "new case")} whose
+    group is given (95% interval {span(*test.interval)})."""
+    if len(analysis.model.sizes) == 2 and test.confusion[:2].sum(axis=1).all():
+        outcomes = roc.outcomes(test.confusion[:2], analysis.model.positive)
+        text += f""" Its sensitivity there is {percent(outcomes["sensitivity"])}, and its
+        specificity {percent(outcomes["specificity"])}."""
+    strangers = test.confusion.index[len(test.confusion.columns) :]
+    if len(strangers):
+        text += f" The table lacks {groups(strangers)}, whose cases count as mistakes."
+    if test.repeats:
+        text += f""" But the table already holds the values of {test.repeats:,} of them, and a case
+        that was fitted is no test."""
+    if analysis.data.clusters is not None:
+        text += (
+            " This takes the new cases to be independent, and from none of the table's clusters."
+        )
+    finding(f"On the test set the error is {percent(test.error)}.", text, section="new-cases")
+
+
+def unknown_headline(analysis: Analysis) -> None:
+    data = analysis.data
+    cases, total = analysis.new_cases, len(data.unknown)
+    strange = cases.index[cases.like_no_group.astype(bool)]
+    if data.unknown_groups.notna().all() and len(cases) == total and strange.empty:
+        return  # there are none, or the test set's finding has said all
+    tally = cases.predicted.value_counts()
+    sentences = []
+    if len(tally):
+        classes = listing(
+            (f"{count(n, 'case')} to {group(label)}" for label, n in tally.items()), 4
+        )
+        sentences.append(f"The rule assigns {classes}.")
+    if len(strange):
+        labels = listing((name(each) for each in data.unknown_labels[strange]), 5)
+        noun, verb = by_number(len(strange), "Case", "Cases"), by_number(len(strange), "is", "are")
+        sentences.append(f"{noun} {labels} {verb} like no group, whatever the posteriors say.")
+    if len(cases) < total:
+        sentences.append(f"A gap or a new text value prevents classifying {total - len(cases):,}.")
+    title = f"There {by_number(total, 'is', 'are')} {count(total, 'unknown case')}."
+    finding(title, " ".join(sentences), section="new-cases")

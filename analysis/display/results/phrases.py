@@ -82,3 +82,8 @@ def which_are_listed(model: Model) -> str:
     if p > MOST_PREDICTORS:
         return f"Only the {STRONGEST} predictors of largest *F*, out of {p:,}, are listed."
     return ""
+
+
+def proviso(analysis: Analysis) -> str:
+    """For the title of a finding that rests on leaving out single rows."""
+    return ", if the rows are independent" if analysis.by_runs else ""

@@ -1,15 +1,25 @@
-"""The section on which predictors matter: their order of entry, and how many are needed."""
+"""Which predictors matter: their order of entry, how many are needed, and any give-aways."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
-from analysis.display.output import say
+from analysis.display.output import finding, say
+from analysis.display.results.phrases import (
+    by_number,
+    why_untested,
+)
 from analysis.display.style import GREY, INK, canvas, colour, label, legend
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
+from analysis.models.model import Model
+from analysis.models.statistics.separators import dependent_columns, separators
 from analysis.resampling.analysis import Analysis
+from analysis.resampling.verdicts import (
+    beats_guessing,
+    fewest_nearly_as_good,
+)
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
 MOST_SHARES = 15
@@ -103,3 +113,60 @@ def _plot(curve: pd.DataFrame, quoted: float) -> Figure:
     style.as_percent(axes.yaxis)
     legend(drawing, axes)
     return drawing
+
+
+def headline(analysis: Analysis) -> None:
+    model = analysis.model
+    if model.selected == []:
+        text = "None separates the groups well enough to enter, so the rule goes by the priors."
+        finding("The selection keeps no predictor.", text, section="predictors")
+    elif model.selected is not None:
+        title = f"The selection keeps {names(model.selected, 5)}."
+        text = by_number(len(model.selected), "", "They are in order of entry.")
+        if not beats_guessing(analysis):
+            text = (
+                "Selection finds some even in noise, and this rule is not shown to beat guessing."
+            )
+        finding(title, text, section="predictors")
+    elif len(model.deviations) > 1:
+        _strongest(analysis)
+
+
+def _strongest(analysis: Analysis) -> None:
+    """Only predictors that pass a test are named. Where tests fail, the rule must have won too."""
+    tested = not (why_untested(analysis) or analysis.by_runs)
+    order = statistics.clear_differences(analysis.model)[: 3 if tested else 1]
+    if len(order) and (tested or beats_guessing(analysis)):
+        title, text = f"The groups differ most in *{name(order[0])}*.", ""
+        if len(order) > 1:
+            text = (
+                f"Taken singly, {names(order[1:])} {by_number(len(order) - 1, 'is', 'are')} next."
+            )
+    elif tested:
+        title = "No single predictor clearly differs between the groups."
+        text = """None passes a 5% test, allowing for the number tested. Together they may still
+        separate the groups: the error rate measures that."""
+    else:
+        return
+    finding(title, f"{text} {_few_suffice(analysis)}", section="predictors")
+
+
+def _few_suffice(analysis: Analysis) -> str:
+    curve, enough = analysis.curve, fewest_nearly_as_good(analysis)
+    if curve is None or enough is None or analysis.model.tuned or not beats_guessing(analysis):
+        return ""
+    subject = names(curve.entered[:enough]) if enough <= 3 else f"the best {enough}"
+    return f"A rule on {subject} alone does about as well: `--set select={enough}`."
+
+
+def give_aways(model: Model) -> None:
+    alone, partly = separators(model)
+    dependent, together = dependent_columns(model)
+    advice = "Check that this would be known before the group is; if not, use `--exclude`."
+    for columns, which in ((alone, "the groups"), (partly, "some of the groups")):
+        if columns:
+            subject = by_number(len(columns), names(columns), f"Each of {names(columns)}")
+            finding(f"{subject} separates {which} by itself.", advice, section="means")
+    if together:
+        title = f"A combination of {names(dependent)} separates the groups."
+        finding(title, advice, section="rule")

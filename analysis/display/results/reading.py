@@ -1,7 +1,7 @@
-"""The appendix on how the file was read."""
+"""How the file was read. The notes and cautions are written in `inputs.messages`."""
 
 from analysis.display import output
-from analysis.display.output import say
+from analysis.display.output import finding, say
 from analysis.display.words import name
 from analysis.resampling.analysis import Analysis
 
@@ -14,3 +14,8 @@ def show(analysis: Analysis) -> None:
     say("\n".join(f"- {name(note)}" for note in data.notes))
     if len(data.left_out):
         say("`left_out.csv` lists every row and column that was left out, with the reason.")
+
+
+def headlines(analysis: Analysis) -> None:
+    for caution in analysis.data.cautions:
+        finding("A caution about the file.", name(caution), section="reading")

@@ -1,11 +1,16 @@
-"""The section on a rule for two groups as a test for one of them."""
+"""A rule for two groups as a test for one of them: sensitivity, specificity and ROC."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
-from analysis.display.results.phrases import group
+from analysis.display.output import finding, say
+from analysis.display.results.phrases import (
+    group,
+    proviso,
+    span,
+)
 from analysis.display.style import GREY, INK, canvas, colour, legend
 from analysis.display.words import percent
 from analysis.resampling import roc
@@ -21,7 +26,7 @@ def show(analysis: Analysis) -> None:
     positive, level = model.positive, model.threshold or 0.5
     prevalence = model.sizes[positive] / model.sizes.sum()
     output.section("Sensitivity and specificity", "thresholds")
-    output.say(f"""A case is called positive, that is of {group(positive)}, when that group's
+    say(f"""A case is called positive, that is of {group(positive)}, when that group's
     posterior probability exceeds {level:g}. To change these, set `positive` and `threshold`.""")
     tables.table(
         measures,
@@ -58,3 +63,22 @@ def _plot(curve: pd.DataFrame, reached: pd.Series) -> Figure:
     style.as_percent(axes.yaxis)
     legend(drawing, axes)
     return drawing
+
+
+def headline(analysis: Analysis) -> None:
+    """The title has both groups, since the positive one may be merely the last in the alphabet."""
+    model, measures = analysis.model, analysis.measures
+    if measures is None:
+        return
+    positive = model.positive
+    [negative] = model.sizes.index.drop(positive)
+    found, spared, area = (measures.loc[key] for key in ("sensitivity", "specificity", "AUC"))
+    text = f"""Those are its sensitivity ({span(found.low, found.high)}) and specificity
+    ({span(spared.low, spared.high)}). The area under its ROC curve (AUC) is {area.value:.3f}
+    ({area.low:.3f} to {area.high:.3f})."""
+    even = roc.even_threshold(model)
+    if min(found.value, spared.value) < 0.5 < area.low and even != (model.threshold or 0.5):
+        text += f" To count the two groups equally, use `--set threshold={even:g}`."
+    title = f"""The rule finds {percent(found.value)} of {group(positive)} and
+    {percent(spared.value)} of {group(negative)}{proviso(analysis)}."""
+    finding(title, text, section="thresholds")
