@@ -46,12 +46,12 @@ def rare_levels():
 
 
 def smooth_curves(n, p):
-    """Three peaks of random heights, places and widths, with no noise."""
+    """Three peaks of random heights, places and widths, with no noise but their rounding."""
     random, y, t = np.random.default_rng(0), np.arange(n) % 3, np.linspace(0, 1, p)
     heights, widths = random.uniform(0.5, 1.5, (3, n, 1)), random.uniform(0.04, 0.1, (3, n, 1))
     places = random.normal([[[0.2]], [[0.5]], [[0.8]]], 0.02, (3, n, 1)) + 0.01 * y[:, None]
     curves = (heights * np.exp(-(((t - places) / widths) ** 2))).sum(axis=0)
-    return pd.DataFrame(curves.round(8)).add_prefix("x").assign(group=y)
+    return pd.DataFrame(curves.round(4)).add_prefix("x").assign(group=y)
 
 
 # title, target in units, what makes the table, and further arguments
