@@ -89,10 +89,13 @@ def clustered_spread(left, y, clusters, shrunk, amount):
         return mean_square / (1 - (1 - amount) * mean_square / f)
 
     t_b, t_w = new_case(between, f_b), new_case(left - between, f - f_b)
-    m = ((sizes**2).groupby(level=0).sum() / np.bincount(y)).to_numpy()
+    m_0 = (len(y) - ((sizes**2).groupby(level=0).sum() / np.bincount(y)).sum()) / f_b
+    t_c = t_w + max(t_b - t_w, 0) * sizes / m_0
+    pulls = sizes / (1 + (1 - amount) * t_c / f)
     share = (between**2).sum() / (left**2).sum()
     v = 1 / (share**2 / f_b + (1 - share) ** 2 / (f - f_b))
-    return (t_w + max(t_b - t_w, 0) * m * f_b / (len(y) - m.sum())) * v / (v - 2)
+    means = (pulls * t_c).groupby(level=0).sum() / pulls.groupby(level=0).sum()
+    return means.to_numpy() * v / (v - 2)
 
 
 def held_out(X, y, folds, rule):

@@ -60,6 +60,16 @@ def test_replicates_on_a_wide_table_do_not_hand_every_case_to_the_larger_group()
     assert population.exact_error(fit(X, y, "shrinkage_lda", clusters=population.clusters)) < 0.1
 
 
+def test_one_large_cluster_does_not_hand_every_case_to_its_group():
+    random = np.random.default_rng(0)
+    clusters = np.arange(16).repeat([20] + [2] * 15)
+    y, new_y = (clusters > 5).astype(int), np.arange(1000) % 2
+    X = random.normal(size=(16, 200))[clusters] + random.normal(0, 0.3, (50, 200)) + y[:, None] / 2
+    new = random.normal(0, np.hypot(1, 0.3), (1000, 200)) + new_y[:, None] / 2
+    model = fit(X, y, "shrinkage_lda", "equal", clusters=clusters)
+    assert np.mean(model.predict(new) != new_y) < 0.06
+
+
 def test_resamples_of_ones_own_must_keep_clusters_whole():
     X, y, clusters = clustered(False)
     whole = [np.arange(len(y))]

@@ -294,3 +294,12 @@ def test_a_choice_does_not_flatter_noise(options):
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(InputError, match=message):
         fit([1, 2, 4, 6], list("aabb"), **options)
+
+
+@pytest.mark.parametrize("select", ["best", "stepwise", 10, 40])
+@pytest.mark.parametrize(("n", "p"), [(20, 60), (40, 300)])
+def test_selection_stops_when_a_wide_resample_has_no_spread_left(n, p, select):
+    X, y = np.random.default_rng(1).normal(size=(n, p)), np.arange(n) % 2
+    result = bootstrap(X, y, 30, select=select)
+    assert 0.3 < result.estimates.leave_one_out_bootstrap < 0.7
+    assert result.selection_shares.sum() <= 0.75 * n  # a resample has about 0.63 n distinct rows

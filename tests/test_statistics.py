@@ -261,3 +261,11 @@ def test_a_better_method_is_found_but_not_by_copying_rows():
     few = rows[:12].repeat(20, 0), groups[:12].repeat(20)
     assert compared(*few)["qda"] == "better"
     assert compared(*few, clusters=np.arange(240) // 20)["qda"] == "unclear"
+
+
+@pytest.mark.parametrize("seed", range(8, 14))
+def test_the_rounding_of_a_total_separates_no_groups(seed):
+    y = np.arange(8) % 2
+    X = np.random.default_rng(seed).normal(size=(8, 4)) + 2 * y[:, None]
+    with_total = fit(np.column_stack([X, X.sum(axis=1)]).round(4), y)
+    assert statistics.manova(with_total).value.iloc[0] < 1

@@ -95,12 +95,15 @@ def whole_moments(sample: Sample) -> Moments:
 
 
 def weighted_covariance(sample: Sample, weights: Array) -> Covariance:
-    """The pooled covariance alone, for weights (B, n), where lost digits do no harm."""
+    """The pooled covariance alone, in one stack, for weights (B, n)."""
     n, p = sample.shape
     if p > n:
         return _from_rows(sample, weights).covariance
-    sizes, _, scatter, _ = _from_sums(sample, weights)
-    return Covariance(scatter / degrees_of_freedom(sizes)[:, None, None])
+    matrices = np.empty((len(weights), p, p))
+    for where, moments in moments_of(sample, weights):
+        array = moments.covariance.array
+        matrices[where] = array.mT @ array if moments.covariance.wide else array
+    return Covariance(matrices)
 
 
 def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Array]:

@@ -57,10 +57,13 @@ def _clustered_excess(moments: Moments, precision: Precision, shrinkage: Array) 
     between = _left_out(trace, shrinkage, f_between) * freedom / f_between
     within = _left_out(precision.trace - trace, shrinkage, f_within) * freedom / f_within
 
-    crowding = means.group_sizes(weights**2) / sizes  # the size of an average row's cluster
-    usual_size = (sizes - crowding).sum(axis=1) / f_between
+    usual_size = (sizes - means.group_sizes(weights**2) / sizes).sum(axis=1) / f_between
     of_clusters = np.maximum(between - within, 0) * reciprocal(usual_size, usual_size > 0)
-    spread = within[:, None] + of_clusters[:, None] * crowding
+
+    # A large cluster pulls its group's mean, but along a direction that S then discounts.
+    spreads = within[:, None] + of_clusters[:, None] * weights
+    pulls = weights / (1 + spreads * ((1 - shrinkage) / freedom)[:, None])
+    spread = means.group_sizes(pulls * spreads) / means.group_sizes(pulls)
 
     # The variances have Satterthwaite's degrees of freedom.
     varying = np.maximum(np.count_nonzero(moments.scale, axis=1), 1)

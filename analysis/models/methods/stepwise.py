@@ -15,6 +15,7 @@ from analysis.models.table.sample import Sample
 F_TO_ENTER, F_TO_REMOVE, TOLERANCE = 3.84, 2.71, 0.001  # SPSS's defaults
 REDUNDANT = 1e-7  # the tolerance when a fixed number is wanted
 RIDGE = 1e-9  # for a column that may have no spread of its own: a separator, or an indicator
+SATURATED = 1e12  # a column that adds this to G leaves later steps nothing but rounding error
 NONE = -1
 
 
@@ -113,6 +114,7 @@ class _Search:
             t: self.scatter.block(sample.terms.columns(t))
             for t in np.flatnonzero(self.widths > 1).tolist()
         }
+        self.room = sample.distinct_rows(counts) - len(sample.sizes)  # the most that W's rank is
         self.resamples = np.arange(len(counts))
         self.inside = np.zeros((len(counts), len(self.widths)), dtype=bool)
         self.slots = np.full((len(counts), 1), NONE)
@@ -134,8 +136,8 @@ class _Search:
     def best_entry(self, least_f: float = 0) -> Step:
         """The term that would lower lambda most, of those with at least this F to enter."""
         ratios, allowed = self._entries()
-        freedom = self.freedom[:, None]
-        allowed &= ~self.inside & (self.widths <= freedom)
+        freedom, room = self.freedom[:, None], self.room - (self.slots != NONE).sum(axis=1)
+        allowed &= ~self.inside & (self.widths <= room[:, None])
         if least_f:
             allowed &= self._f(ratios, self.widths, freedom) >= least_f
         # Equal lambdas go to the earlier column, whatever the rounding.
@@ -160,6 +162,7 @@ class _Search:
         if self.tolerance > REDUNDANT:  # the columns that are in must keep their tolerance too
             after = diagonals(self.inverse)[:, :, None] + slopes**2 * inflation[:, None]
             tolerable &= (after * self.guarded[:, :, None]).max(axis=1) < 1 / self.tolerance
+        tolerable &= np.einsum("bkj,bkj->bj", gaps, gaps) * inflation < SATURATED
         gain = np.einsum("bkj,bkj->bj", weighed, gaps) * inflation
         ratios, allowed = 1 / (1 + gain[:, self.firsts]), tolerable[:, self.firsts]
 

@@ -12,6 +12,7 @@ from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.model import Model
 
 MOST_INVERTED = 500  # predictors; past this, the cube of their number costs more than it tells
+LEAST_GAP = 1e-3  # in SDs; the rounding of a total can leave a smaller one between small groups
 
 
 class Spread(NamedTuple):
@@ -33,7 +34,7 @@ class Spread(NamedTuple):
         varies = variances >= SINGULAR
         whitening = standard.scale.T * vectors[:, varies] / np.sqrt(variances[varies])
         dependent = standard.varies[0] & (np.square(vectors[:, ~varies]).sum(axis=1) > 1e-6)
-        return cls(whitening, dependent, bool(standard.hidden_gap(spectrum)[0] > 0))
+        return cls(whitening, dependent, bool(standard.hidden_gap(spectrum)[0] > LEAST_GAP**2))
 
 
 def require_invertible_size(p: int) -> None:

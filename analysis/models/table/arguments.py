@@ -59,7 +59,7 @@ def with_clusters(sample: Sample, clusters: Any) -> Sample:
         return replace(sample, units=Units.of_rows(sample.sizes))
     if np.ndim(clusters) != 1 or len(clusters) != n:
         raise InputError(f"clusters must be one column with a label for each of the {n:,} rows.")
-    labels = clusters if isinstance(clusters, np.ndarray) else pd.Series(clusters).array
+    labels = clusters if isinstance(clusters, np.ndarray) else pd.Series(clusters).to_numpy()
     numbers = pd.factorize(labels[sample.order])[0]
     if numbers.min() < 0:
         position = sample.order[numbers < 0].min()
