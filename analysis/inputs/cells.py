@@ -14,6 +14,8 @@ from analysis.inputs.text import tidy
 # of a list, and lets one search or replacement cover the whole column.
 BREAK = "\0"
 
+LeftOut = list[tuple[str, str, str]]  # kind ("row" or "column"), name, reason
+
 
 @dataclass
 class Cells:
@@ -36,7 +38,7 @@ class Cells:
     assumed_encoding: str | None = None  # set when the bytes were not Unicode
     blanks: list[int] = field(default_factory=list)  # places of empty rows below the header
     notes: list[str] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # (place, reason)
+    skipped: LeftOut = field(default_factory=list)
 
     def texts(self, name: str) -> list[str]:
         """A column's cells."""
@@ -57,7 +59,7 @@ class Cells:
     def skip(self, place: int, reason: str, row: Sequence[str] = ()) -> None:
         """List a row that is no case. Give `row` to quote it, if it cannot name anybody."""
         quotation = f" ({shorten(' '.join(row))!r})" if row else ""
-        self.skipped.append((f"{self.unit} {place}{quotation}", reason))
+        self.skipped.append(("row", f"{self.unit} {place}{quotation}", reason))
 
     def point_at(self, name: str, row: int) -> str:
         """The opening of a message about one cell."""

@@ -72,14 +72,11 @@ def lesson_table(
     data = read_table(path, group, features, **reading)
     rows = _pick_rows(data)
     labels = data.row_labels[rows]
-    groups = _group_series(data.groups.iloc[rows].astype(str).tolist(), labels, data.groups.name)
+    words = data.groups.iloc[rows].astype(str).tolist()
+    groups = pd.Series(whole_or_text(words), labels, name=data.groups.name)
     picked = data.features.iloc[rows].set_axis(labels)
     picked = picked[_pick_predictors(picked, groups)]
     return Excerpt(picked, groups, data.name, _note(data, rows, picked.shape[1]))
-
-
-def _group_series(words: list[str], labels: pd.Index, name: object) -> pd.Series:
-    return pd.Series(whole_or_text(words), index=labels, name=name)
 
 
 def _pick_rows(data: Data) -> np.ndarray:
@@ -184,4 +181,4 @@ def _load(path: Path, features: list[str] | None) -> Excerpt:
         table = table[features] if features else table
     except (ValueError, KeyError) as error:
         raise InputError(f"{path.name} has no such number or column: {error}.") from None
-    return Excerpt(table, _group_series(groups, index, group), path.name, "")
+    return Excerpt(table, pd.Series(whole_or_text(groups), index, name=group), path.name, "")

@@ -23,7 +23,7 @@ from analysis.inputs.messages import cautions, notes
 from analysis.inputs.rows.gaps import filled, telling
 from analysis.inputs.rows.usable import group_series, losses, row_reasons
 from analysis.inputs.training import Roles, Training, choose_training
-from analysis.inputs.unknown import Cases, gather, new_cases
+from analysis.inputs.unknown import Cases, gather, new_cases, own_cases
 
 
 def read_table(
@@ -134,8 +134,7 @@ def _ids_and_labels(
         names.append(training.sets.name)
     if cells.row_names:
         names.insert(0, cells.row_names)
-        column = reader.column(cells.row_names)
-        if column.is_whole and identifiers.is_counter(column, training.grouping.values):
+        if identifiers.is_counter(reader.column(cells.row_names), training.grouping.values):
             counters.insert(0, cells.row_names)
     return identifiers.row_ids(cells, names, numbers), identifiers.row_ids(cells, counters, numbers)
 
@@ -154,18 +153,16 @@ def _assemble(
     predictors = [Predictor.of(column, rows.used) for column in whole]
     reasons = row_reasons(columns, grouping, rows)
     is_unknown = rows.lone | grouping.gaps
-    own = Cases.of_table(columns, is_unknown, ids, labels, reasons)
+    own = own_cases(columns, is_unknown, ids, labels, reasons)
     unknown = gather([own, new] if new else [own], predictors, training)
 
     left_out = [("column", name, reason) for name, reason in training.reasons.items()]
-    left_out += [("row", place, reason) for place, reason in cells.skipped]
+    left_out += cells.skipped
     for label, (row, reason) in zip(labels[~rows.used], reasons.items(), strict=True):
         fate = f"{reason}; kept as an unknown case" if is_unknown[row] else reason
         left_out.append(("row", str(label), fate))
 
-    gaps = {column.name: column.gaps[rows.used].sum() for column in columns}
-    fills = pd.Series({name: count for name, count in gaps.items() if count}, dtype=int)
-    codes = grouping.values[rows.grouped].astype(int)
+    n_gaps = {column.name: column.gaps[rows.used].sum() for column in columns}
     sets, runs, index = training.sets, training.runs, groups.index
     return Data(
         name=path.name,
@@ -184,8 +181,8 @@ def _assemble(
         left_out=pd.DataFrame(left_out, columns=["kind", "name", "reason"], dtype=str),
         losses=losses(grouping, rows, groups),
         gaps=rows.treatment,
-        filled=fills,
-        telling_gaps=telling(columns, codes, rows.grouped),
+        filled=pd.Series({name: count for name, count in n_gaps.items() if count}, dtype=int),
+        telling_gaps=telling(columns, grouping, rows.grouped),
         notes=[
             *notes.on_file(cells, [grouping, *columns], left_out),
             *notes.on_training(cells, training, predictors),

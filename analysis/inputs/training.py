@@ -4,12 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.inputs.columns.suitable import (
-    NAMING,
-    choose_columns,
-    is_constant,
-    why_unsuitable,
-)
+from analysis.inputs.columns.suitable import NAMING, choose_columns, is_constant, why_unsuitable
 from analysis.inputs.columns.values import Column, Reader, require_usable
 from analysis.inputs.errors import InputError
 from analysis.inputs.messages.wording import first_few
@@ -39,7 +34,7 @@ class Training:
     grouping: Column
     columns: list[Column]
     reasons: dict[str, str]  # why each other column is left out
-    named_ids: list[str]  # counters and identifiers that are in use because the user names them
+    suspects: list[str]  # counters and identifiers that are in use because the user names them
     rows: Rows
     sets: Sets | None  # of the rows in use
     runs: np.ndarray | None
@@ -83,9 +78,11 @@ def _marked_clusters(
     reasons: dict[str, str],
 ) -> Sets | None:
     """Those of the column that the user names, unless it joins no rows and another does."""
+    if not roles.seek_clusters:
+        return None
     rows = np.flatnonzero(~grouping.gaps)
     named = named_sets(as_labels(reader, roles.cluster), rows) if roles.cluster else None
-    if not roles.seek_clusters or (named and named.codes.max() + 1 < len(rows)):
+    if named and named.codes.max() + 1 < len(rows):
         return named
     candidates = could_mark_clusters(reader, roles.features, everything, reasons, grouping)
     predictors = [column for name, column in everything.items() if name not in reasons]

@@ -28,20 +28,6 @@ class Cases:
     sources: list[str]
     notes: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of_table(
-        cls,
-        columns: list[Column],
-        rows: np.ndarray,
-        ids: pd.Index,
-        labels: pd.Index,
-        reasons: dict[int, str],
-    ) -> "Cases":
-        """The marked rows of the table itself. `reasons` say why each is not analysed."""
-        columns = [replace(column, values=column.values[rows]) for column in columns]
-        sources = [reasons[row] for row in np.flatnonzero(rows).tolist()]
-        return cls(columns, ids[rows], labels[rows], [None] * len(sources), sources)
-
 
 @dataclass(frozen=True)
 class Unknown:
@@ -81,6 +67,15 @@ def gather(files: list[Cases], predictors: list[Predictor], training: Training) 
     )
 
 
+def own_cases(
+    columns: list[Column], rows: np.ndarray, ids: pd.Index, labels: pd.Index, why: dict[int, str]
+) -> Cases:
+    """The marked rows of the table itself. `why` holds the reason that each is not analysed."""
+    columns = [replace(column, values=column.values[rows]) for column in columns]
+    sources = [why[row] for row in np.flatnonzero(rows).tolist()]
+    return Cases(columns, ids[rows], labels[rows], [None] * len(sources), sources)
+
+
 def new_cases(
     cells: Cells, table: Reader, models: list[Column], groups: pd.Series, id: str | None
 ) -> Cases:
@@ -104,20 +99,20 @@ def new_cases(
         ids = labels = identifiers.named_ids(cells, by_fold[fold(id)], numbers)
     else:
         used = {column.name for column in columns}
-        others = [name for name in cells.columns if name not in used]
         candidates = [cells.row_names, by_fold.get(fold(str(groups.index.name)))]
-        candidates += [name for name in others if identifiers.ID_NAME.fullmatch(name)]
+        id_names = filter(identifiers.ID_NAME.fullmatch, cells.columns)
+        candidates += [name for name in id_names if name not in used]
         ids = identifiers.row_ids(cells, filter(None, candidates), numbers)
         labels = pd.Index(numbers, name="row")
     actual: list[object] = [None] * len(numbers)
     if fold(str(groups.name)) in by_fold:
         actual = _actual_groups(reader, table.cells, groups)
-    skipped = [("row", place, reason) for place, reason in cells.skipped]
-    remarks = [f"{cells.file}: {note}" for note in notes.on_file(cells, columns, skipped)]
+    remarks = [f"{cells.file}: {note}" for note in notes.on_file(cells, columns, cells.skipped)]
     return Cases(columns, ids, labels, actual, [cells.file] * len(ids), remarks)
 
 
 def _like(model: Column, reader: Reader, table: Cells) -> Column:
+    """The new cases' column of the same name as `model`, read as the same kind."""
     cells = reader.cells
     name = cells.find(model.name)
     if model.name in table.value_labels:
@@ -139,9 +134,9 @@ def _like(model: Column, reader: Reader, table: Cells) -> Column:
 def _actual_groups(reader: Reader, table: Cells, groups: pd.Series) -> list[object]:
     """Each case's group as the table spells it. A label that the table lacks stays as it is."""
     known = groups.drop_duplicates().tolist()
-    model = Column(str(groups.name), np.empty(0), list(map(str, known)))
-    column = _like(model, reader, table)
+    levels = list(map(str, known))
+    column = _like(Column(str(groups.name), np.empty(0), levels), reader, table)
     words = column.levels or []
-    positions = spellings.match(words, model.levels or [])
+    positions = spellings.match(words, levels)
     meanings = [known[n] if n >= 0 else word for word, n in zip(words, positions, strict=True)]
     return [None if np.isnan(code) else meanings[int(code)] for code in column.values]

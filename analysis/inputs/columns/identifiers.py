@@ -32,13 +32,13 @@ SHORTEST_COUNT = 5
 
 def is_counter(column: Column, groups: np.ndarray) -> bool:
     """Whether whole numbers rise by 1 down the table or within each group, restarts aside."""
-    values = column.values
-    present = ~np.isnan(values)
+    if not column.is_whole:
+        return False
+    values, present = column.values, ~column.gaps
     if _is_named_and_distinct(column) and np.ptp(values) == len(values) - 1:
         return True  # a counter in a table that has since been sorted
-    return _rises(values, np.zeros(len(values)), present) or _rises(
-        values, groups, present & ~np.isnan(groups)
-    )
+    down_the_table = _rises(values, np.zeros(len(values)), present)
+    return down_the_table or _rises(values, groups, present & ~np.isnan(groups))
 
 
 def is_identifier(column: Column, groups: np.ndarray) -> bool:

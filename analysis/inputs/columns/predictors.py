@@ -18,23 +18,24 @@ from analysis.inputs.rows.gaps import GAP_LEVEL
 class Predictor:
     """A column in use: one feature if numeric, else one for each level after the first."""
 
-    column: Column
+    name: str
     levels: list[str] | None
 
     @classmethod
     def of(cls, column: Column, rows: np.ndarray) -> "Predictor":
         """The predictor with the levels that occur in `rows`."""
         if column.levels is None:
-            return cls(column, None)
+            return cls(column.name, None)
         seen = [column.levels[int(code)] for code in np.unique(column.values[rows])]
         numeric = all(re.fullmatch(r"-?\d+(\.\d+)?", level) for level in seen)
         order = sorted(seen, key=float) if numeric else sorted(sorted(seen), key=str.casefold)
-        return cls(column, sorted(order, key=GAP_LEVEL.__eq__))
+        return cls(column.name, sorted(order, key=GAP_LEVEL.__eq__))  # gaps come last
 
     @property
     def names(self) -> list[str]:
-        name = self.column.name
-        return [name] if self.levels is None else [f"{name}: {level}" for level in self.levels[1:]]
+        if self.levels is None:
+            return [self.name]
+        return [f"{self.name}: {level}" for level in self.levels[1:]]
 
     def encode(self, column: Column, rows: np.ndarray) -> np.ndarray:
         """Features by rows, with NaN for a gap or an unseen level."""
@@ -58,8 +59,8 @@ def encode(
         if len(widest.names) < 2:
             raise
         raise InputError(
-            f"{error} The text column {widest.column.name!r} makes {len(widest.names):,} "
-            f"indicators: leave it out with {option('exclude', [widest.column.name])}."
+            f"{error} The text column {widest.name!r} makes {len(widest.names):,} "
+            f"indicators: leave it out with {option('exclude', [widest.name])}."
         ) from None
     if len(set(names)) < len(names):
         clash = Counter(names).most_common(1)[0][0]

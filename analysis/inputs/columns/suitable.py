@@ -75,7 +75,7 @@ def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | 
     declared = name in reader.categorical or name in reader.numeric
     if name == reader.cells.weight:
         return WEIGHT
-    if column.is_whole and identifiers.is_counter(column, groups):
+    if identifiers.is_counter(column, groups):
         return COUNTER
     if 2 * (len(values) + column.unread) < known.sum():
         return "mostly empty" if len(values) else "empty"

@@ -31,7 +31,7 @@ class Column:
     unread: int = 0  # how many of the NaN are faults and not gaps
     missing: list[str] = field(default_factory=list)  # the texts that were read as missing
     merged: list[str] = field(default_factory=list)  # such as "'male' as 'Male'"
-    apart: list[str] = field(default_factory=list)  # labels so alike that they might be one
+    alike: list[str] = field(default_factory=list)  # labels kept apart that might be one
     symbol: str = ""  # the % or currency sign that its numbers carry
     remarks: list[str] = field(default_factory=list)  # how its numbers were read, if not plainly
     halved: int = 0  # how many values were below a limit, and read as half of it
@@ -98,7 +98,7 @@ class Reader:
         if len(position_of) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
         if not (literal or apart or len(position_of) > MOST_COMPARED):
-            column.apart = spellings.much_alike(column.levels)
+            column.alike = spellings.much_alike(column.levels)
         if "NA" in column.missing and self._could_be_a_code(column):
             row = int(np.argmax(codes == [*map(tidy, texts)].index("NA")))
             column.fault = refusals.code_or_gap(self.cells, name, row, column.levels[0])

@@ -52,10 +52,10 @@ def _on_predictors(training: Training) -> Iterator[Caution]:
             "read as a number.",
             f"If it means no value, use {option('missing', codes)}.",
         )
-    if training.named_ids:
+    if training.suspects:
         yield Caution(
             f"The predictors include what looks like a counter or an identifier: "
-            f"{in_quotes(training.named_ids)}.",
+            f"{in_quotes(training.suspects)}.",
             "If it follows the groups only in this table, the error is too low: take it out of "
             "--features.",
         )

@@ -5,13 +5,12 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.cells import Cells
+from analysis.inputs.cells import Cells, LeftOut
 from analysis.inputs.columns.predictors import Predictor
 from analysis.inputs.columns.values import Column
 from analysis.inputs.messages.wording import LISTED, counted, first_few, in_quotes, option
 from analysis.inputs.training import Training
 
-LeftOut = list[tuple[str, str, str]]  # kind, name, reason
 CLUSTER_SOURCES = {
     "named": "as {name!r} marks them",
     "column": "found because rows that share a value of {name!r} are alike",
@@ -41,14 +40,11 @@ def on_encoding(cells: Cells, columns: list[Column]) -> str:
 def on_training(cells: Cells, training: Training, predictors: list[Predictor]) -> list[str]:
     """Indicators, filled gaps and clusters."""
     notes = []
-    if text := [f"{p.column.name!r} (against {p.levels[0]!r})" for p in predictors if p.levels]:
+    references = {each.name: each.levels[0] for each in predictors if each.levels}
+    if text := [f"{name!r} (against {level!r})" for name, level in references.items()]:
         notes.append(f"Text became 0/1 indicators, each against a reference: {first_few(text)}.")
-    if coded := [
-        p.column.name for p in predictors if p.levels and p.column.name in cells.value_labels
-    ]:
-        notes.append(
-            f"If the codes behind labels are scores, use {option('numeric', coded[:LISTED])}."
-        )
+    if coded := [name for name in references if name in cells.value_labels][:LISTED]:
+        notes.append(f"If the codes behind labels are scores, use {option('numeric', coded)}.")
     if n_filled := int((training.rows.used & training.rows.gappy).sum()):
         notes.append(
             f"Filled the gaps in {counted(n_filled, 'row')}: a number with its column's median, "
@@ -102,14 +98,12 @@ def _on_cells(columns: list[Column]) -> list[str]:
     """What was read as missing, which spellings were merged, and how numbers were read."""
     names = defaultdict(list)
     for column in columns:
-        for text in dict.fromkeys(column.missing):
-            names[f"Read {text!r} as missing in"].append(column.name)
+        openings = [f"Read {text!r} as missing" for text in dict.fromkeys(column.missing)]
         if column.merged:
-            names[f"Read {first_few(column.merged)} in"].append(column.name)
-        if column.apart:
-            names[f"Kept apart, though much alike: {in_quotes(column.apart)}, in"].append(
-                column.name
-            )
-        for remark in column.remarks:
-            names[f"Read numbers {remark} in"].append(column.name)
-    return [f"{opening} {in_quotes(each)}." for opening, each in names.items()]
+            openings.append(f"Read {first_few(column.merged)}")
+        if column.alike:
+            openings.append(f"Kept apart, though much alike: {in_quotes(column.alike)},")
+        openings += [f"Read numbers {remark}" for remark in column.remarks]
+        for opening in openings:
+            names[opening].append(column.name)
+    return [f"{opening} in {in_quotes(each)}." for opening, each in names.items()]

@@ -47,8 +47,9 @@ def filled(column: Column, model: Column, rows: np.ndarray) -> Column:
     return replace(column, values=values, levels=[*column.levels, level])
 
 
-def telling(columns: list[Column], groups: np.ndarray, rows: np.ndarray) -> list[str]:
+def telling(columns: list[Column], grouping: Column, rows: np.ndarray) -> list[str]:
     """The columns in which some group has more of the gaps than chance would give it."""
+    groups = grouping.values[rows].astype(int)
     sizes = np.bincount(groups)
     gaps = {column.name: column.gaps[rows] for column in columns}
     counts = {name: np.bincount(groups, gap) for name, gap in gaps.items() if gap.any()}
