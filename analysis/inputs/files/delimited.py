@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from analysis.inputs.text import is_numeral
 ALIGNED = "  "  # two or more spaces, so that a name or a label can hold a single one
 SEPARATORS = ("\t", ";", "|", ",", " ", ALIGNED)  # the least likely to be inside a cell first
 SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+CLOSE_FIT = 0.15  # among separators that fit this nearly as well as the best, their order decides
 OTHER_FORMATS = {
     "Weka's ARFF": r"^@relation\s",
     "a web page or XML": r"\A\s*<(\?xml|!doctype|html|table)",
@@ -116,10 +118,8 @@ def _try_split(lines: list[str], separator: str) -> list[Row]:
     """The first rows, as far as they can be split."""
 
     def rows() -> Iterator[Row]:
-        try:
+        with suppress(csv.Error):
             yield from _split(lines, separator)
-        except csv.Error:
-            return
 
     return sample(rows())
 
@@ -129,7 +129,7 @@ def _find_separator(lines: list[str], wanted: set[str]) -> str:
     heads = {separator: _try_split(lines, separator) for separator in SEPARATORS}
     fits = {separator: _fit(head, wanted) for separator, head in heads.items()}
     best = max(fits.values())
-    close = [separator for separator in SEPARATORS if fits[separator] >= best - 0.15]
+    close = [separator for separator in SEPARATORS if fits[separator] >= best - CLOSE_FIT]
     if close[0] == "," and " " in close:  # the commas may be decimal marks
         return max(", ", key=lambda separator: _share_of_numerals(heads[separator]))
     return close[0]

@@ -15,11 +15,11 @@ from analysis.inputs.text import fold
 def read_cells(
     path: Path,
     names: list[str],
-    sheet: str | int | None = None,
-    header: bool | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
+    sheet: str | int | None,
+    header: bool | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str | None,
 ) -> Cells:
     """Read a file. Any of `names`, the columns sought, marks the header and the sheet."""
     wanted = set(map(fold, names))

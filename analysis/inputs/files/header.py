@@ -50,8 +50,8 @@ def naming_row(head: list[Row], wanted: set[str]) -> int | None:
             n: row for n, row in naming.items() if n == first or not any(map(is_numeral, row))
         }
     # A header may leave its first cell blank, above the row names.
-    names = {n: count_filled(row[1:]) - sum(map(is_numeral, row)) for n, row in naming.items()}
-    return max(names, key=lambda n: names[n], default=None)
+    n_names = {n: count_filled(row[1:]) - sum(map(is_numeral, row)) for n, row in naming.items()}
+    return max(n_names, key=lambda n: n_names[n], default=None)
 
 
 def count_filled(row: list[str]) -> int:
@@ -135,6 +135,7 @@ def _joined(titles: list[str], below: list[str], wanted: set[str]) -> list[str]:
 
 
 def _first_full(head: list[Row]) -> int:
+    """The position of the first row that is over half as full as a typical one, unlike a title."""
     counts = [count_filled(row) for _, row in head]
     typical = sorted(counts)[len(counts) // 2] if counts else 0
     return next((position for position, count in enumerate(counts) if count > typical / 2), 0)
@@ -142,6 +143,7 @@ def _first_full(head: list[Row]) -> int:
 
 def _heads_numbers(head: list[Row]) -> bool:
     """Whether the first row has words above most of the columns of numbers."""
+    # Cells are paired from the right, since the header may be one name short.
     columns = zip(*(row[::-1] for _, row in head[:4]), strict=False)
     tops = [top for top, *below in columns if all(map(is_numeral, below))]
     return sum(not is_numeral(top) and tidy(top) not in ("", "NA") for top in tops) > len(tops) / 2

@@ -17,6 +17,7 @@ from analysis.inputs.progress import with_progress
 from analysis.inputs.text import is_numeral, tidy
 
 CELLS_AT_ONCE = 50_000
+REMARK = "a remark, not a case"
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -76,15 +77,15 @@ def _regular(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[R
     needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
     held: list[Row] = []  # one cell of text: a case if more cases follow, and else a footer
     for place, row in rows:
-        ordinary = len(row) == width > 1 and row[0].strip() and row[1].strip() and row != titles
+        if row == titles:
+            cells.skip(place, "a repeat of the header")
+            continue
+        ordinary = len(row) == width > 1 and row[0].strip() and row[1].strip()  # a quick look
         if not ordinary:
             filled = [cell.strip() for cell in row if cell.strip()]
             lone_text = len(filled) == 1 and not is_numeral(filled[0])
-            if row == titles:
-                cells.skip(place, "a repeat of the header")
-                continue
             if len(row) != width and (lone_text or re.match(r"#|\w+:( |$)", filled[0])):
-                cells.skip(place, "a remark, not a case")
+                cells.skip(place, REMARK)
                 continue
             if lone_text and width > 2:
                 held.append((place, row))
@@ -101,7 +102,7 @@ def _regular(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[R
             held = []
         yield place, row
     for place, _ in held:
-        cells.skip(place, "a remark, not a case")
+        cells.skip(place, REMARK)
 
 
 def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:

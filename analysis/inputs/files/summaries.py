@@ -20,13 +20,14 @@ _COMPANION = re.compile(rf"(?:{_BESIDE})[.:]?")  # a summary only beside another
 _WORD = re.compile("[A-Za-z]{2}")
 LABEL_COLUMNS = 3  # of text, besides the first column
 LONGEST_STRETCH = 10
+MOST_CHECKED = 20  # stretches, and columns, whose sums are checked
 
 
 def drop_summaries(cells: Cells) -> None:
     """A word such as Total marks a summary if it can be no label, or if the sums bear it out."""
     filled = [text for text in cells.columns.values() if not is_blank(text)]
     worded = [text for text in filled[1:] if _WORD.search(text[:1000] + text[-1000:])]
-    rows: set[int] = set()
+    keep = np.ones(len(cells.places), dtype=bool)
     for position, text in enumerate(filled[:1] + worded[:LABEL_COLUMNS]):
         if not _WORD.search(text) or not _MENTION.search(text.lower()):
             continue
@@ -35,10 +36,9 @@ def drop_summaries(cells: Cells) -> None:
         distinct = all(len({labels[n] for n in each}) == len(each) for each in stretches)
         if not (distinct and _add_up(cells, stretches)):
             stretches = _named(labels, stretches) if position == 0 else []
-        rows.update(row for stretch in stretches for row in stretch)
-    if not rows or len(rows) == len(cells.places):
+        keep[[row for stretch in stretches for row in stretch]] = False
+    if keep.all() or not keep.any():
         return
-    keep = ~np.isin(np.arange(len(cells.places)), list(rows))
     for place in cells.places[~keep]:
         cells.skip(place, "a summary, not a case")
     cells.places = cells.places[keep]
@@ -63,21 +63,22 @@ def _named(labels: list[str], stretches: list[range]) -> list[range]:
         if len(stretch) <= LONGEST_STRETCH and any(SUMMARY.fullmatch(labels[n]) for n in stretch)
     ]
     others = [label for label in labels if label and not _MENTION.search(label)]
-    if len(set(others)) > max(len(others) / 2, 5) or all(map(is_numeral, others)):
+    are_ids = len(set(others)) > max(len(others) / 2, 5) or all(map(is_numeral, others))
+    if are_ids:
         return named if len(others) > len(named) else []
     last = [labels[row] for stretch in named for row in stretch]
-    if len(named) == 1 and named[0].stop == len(labels) and len(set(last)) == len(last):
-        return named
-    return []
+    at_the_end = len(named) == 1 and named[0].stop == len(labels)
+    return named if at_the_end and len(set(last)) == len(last) else []
 
 
 def _add_up(cells: Cells, stretches: list[range]) -> bool:
     """Whether nearly every stretch has a row that summarises the cases just above it."""
-    stretches = stretches[:20]
+    stretches = stretches[:MOST_CHECKED]
     if not stretches or max(map(len, stretches)) > LONGEST_STRETCH:
         return False
     end = stretches[-1].stop
-    columns = [text.split(BREAK, end)[:end] for text in islice(cells.columns.values(), 20)]
+    texts = islice(cells.columns.values(), MOST_CHECKED)
+    columns = [text.split(BREAK, end)[:end] for text in texts]
     starts = [0] + [stretch.stop for stretch in stretches[:-1]]
     borne_out = [
         any(_summarises(columns, row, slice(start, stretch.start)) for row in stretch)
@@ -97,10 +98,8 @@ def _summarises(columns: list[list[str]], row: int, above: slice) -> bool:
         decimals = len(column[row].strip().replace(",", ".").partition(".")[2])
         rounding = 0.51 * 0.1 ** max(decimals, 1) + 1e-9 * abs(stated)
         with np.errstate(over="ignore", invalid="ignore"):
-            statistics = np.array(
-                [values.sum(), values.mean(), np.median(values), values.std(ddof=1)]
-            )
-        agreements.append(abs(statistics - stated) <= rounding)
+            statistics = [values.sum(), values.mean(), np.median(values), values.std(ddof=1)]
+        agreements.append(abs(np.array(statistics) - stated) <= rounding)
     return bool(agreements) and np.mean(agreements, axis=0).max() > 0.6
 
 

@@ -92,8 +92,8 @@ def _choose_sheet(book: Any, sheet: str | int | None, wanted: set[str]) -> str:
     for name in visible if len(visible) > 1 else []:
         rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=50)
         head = sample(enumerate([as_text(value) for value in row] for row in rows))
-        position = naming_row(head, wanted)
         # A sheet that describes the columns names them too, but has no numbers below.
-        if position is not None and any(is_numeral(c) for _, row in head for c in row):
+        has_numbers = any(is_numeral(cell) for _, row in head for cell in row)
+        if has_numbers and naming_row(head, wanted) is not None:
             return name
     return (visible or names)[0]
