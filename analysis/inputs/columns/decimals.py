@@ -11,15 +11,12 @@ from analysis.inputs.messages import refusals
 from analysis.inputs.text import fold, is_numeral
 
 
-def _number_pattern(point: str, other: str) -> str:
+def _number_pattern(point: str, other: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
-    return rf"[-+]?(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
+    return re.compile(rf"[-+]?(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?")
 
 
-NUMBER = {
-    ".": re.compile(_number_pattern(r"\.", ",")),
-    ",": re.compile(_number_pattern(",", r"\.")),
-}
+NUMBER = {".": _number_pattern(r"\.", ","), ",": _number_pattern(",", r"\.")}
 OTHER = {".": ",", ",": "."}
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DOUBTFUL = r"[^\0\d.,]{0,9}[1-9]\d{0,2}[.,]\d{3}[^\0\d.,]{0,9}(?=\0)"
@@ -47,9 +44,10 @@ class Marks:
     def of(self, name: str) -> tuple[str, str | None]:
         """A column's decimal mark, and a message if 1,234 or 1.234 could be read either way."""
         text = self.cells.columns[name]
-        fixed = self.cells.decimal or self.given
-        if fixed or not ("." in text or "," in text):
-            return fixed or ".", None
+        if fixed := self.cells.decimal or self.given:
+            return fixed, None
+        if "." not in text and "," not in text:
+            return ".", None
         if self.cells.separator == "," and not self._commas_in_cells and not self.table:
             return ".", None
         votes = _votes(text)

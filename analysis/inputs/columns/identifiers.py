@@ -48,16 +48,17 @@ def is_identifier(column: Column, groups: np.ndarray) -> bool:
     if UNIT_NAME.fullmatch(column.name) and len(values) >= fewest_sets(column.name):
         return True
     if column.levels is not None:
-        return len(values) > min(max(len(codes) / 2, 2), max(len(codes) / 5, MANY_KINDS))
+        mostly_distinct = len(values) > max(len(codes) / 2, 2)
+        return mostly_distinct or len(values) > max(len(codes) / 5, MANY_KINDS)
     if not column.is_whole:
         return False
     if _is_named_and_distinct(column):
         return True
-    if len(values) < FEWEST_SETS or not lies_in_groups(codes, groups[present]):
+    if len(values) < FEWEST_SETS or MEASURE_NAME.search(column.name):
         return False
-    if MEASURE_NAME.search(column.name):
-        return False
-    return len(values) > len(pd.unique(groups[present])) and _numbers_sets(codes, values)
+    groups = groups[present]
+    divides_groups = lies_in_groups(codes, groups) and len(values) > len(pd.unique(groups))
+    return divides_groups and _numbers_sets(codes, values)
 
 
 def fewest_sets(name: str) -> int:
@@ -105,7 +106,8 @@ def _rises(values: np.ndarray, groups: np.ndarray, usable: np.ndarray) -> bool:
     often = SHORTEST_COUNT * (restarts.sum() + 1) > len(rows)  # 1, 2, 3, 1, 2, 3 may be doses
     if restarts.any() and often:
         return False
-    return bool((restarts | ((steps >= 1) & (steps <= 1 + passed))).all())
+    counts_on = (steps >= 1) & (steps <= 1 + passed)
+    return bool((restarts | counts_on).all())
 
 
 def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.Index:

@@ -81,27 +81,27 @@ class Reader:
         literal = name in self.categorical
         no_label = {""} if literal else NO_LABEL
         labelled = self.cells.value_labels.get(name, {})
-        column = Column(name, np.empty(0))
-        words = []
+        words, missing = [], []
         rows: dict[str, int] = {}
         for code, count in zip(map(tidy, texts), counts.tolist(), strict=True):
             word = tidy(labelled.get(code, "")) or code
             words.append(word)
             if code in no_label or self._is_declared_missing(code, word):
-                column.missing += [code] if code else []
+                missing += [code] if code else []
             else:
                 rows[word] = rows.get(word, 0) + count
         label_of = spellings.settle(rows, literal or apart)
         position_of = {label: n for n, label in enumerate(dict.fromkeys(label_of.values()))}
         positions = [position_of[label_of[word]] if word in rows else np.nan for word in words]
-        column.values, column.levels = np.array(positions, dtype=float)[codes], list(position_of)
-        if len(position_of) < len(label_of):
+        levels = list(position_of)
+        column = Column(name, np.array(positions, dtype=float)[codes], levels, missing=missing)
+        if len(levels) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
-        if not (literal or apart or len(position_of) > MOST_COMPARED):
-            column.alike = spellings.much_alike(column.levels)
-        if "NA" in column.missing and self._could_be_a_code(column):
+        if not (literal or apart or len(levels) > MOST_COMPARED):
+            column.alike = spellings.much_alike(levels)
+        if "NA" in missing and levels and self._could_be_a_code(levels):
             row = int(np.argmax(codes == [*map(tidy, texts)].index("NA")))
-            column.fault = refusals.code_or_gap(self.cells, name, row, column.levels[0])
+            column.fault = refusals.code_or_gap(self.cells, name, row, levels[0])
         return column
 
     def _is_declared_missing(self, code: str, label: str) -> bool:
@@ -109,9 +109,8 @@ class Reader:
             return False
         return not self._declared.isdisjoint(map(fold, (code, spellings.plain(code), label)))
 
-    def _could_be_a_code(self, column: Column) -> bool:
+    def _could_be_a_code(self, levels: list[str]) -> bool:
         """NA beside EU and AS may be a label too, unless the file uses it elsewhere as well."""
-        levels = column.levels or [""]
         if "na" in self._declared or not all(re.fullmatch("[A-Z]{2}", each) for each in levels):
             return False
         return sum("\0NA\0" in f"\0{text}\0" for text in self.cells.columns.values()) < 2
@@ -164,13 +163,12 @@ class Reader:
         if not forced and not _are_numbers(words, counts, good, gap, below):
             return None
 
-        column = Column(name, np.empty(0))
         if self.halve:
             values[below] /= 2
-            column.halved = int(counts[below].sum())
         else:
             good &= ~below
-        column.values = np.where(good, values, np.nan)[codes]
+        column = Column(name, np.where(good, values, np.nan)[codes])
+        column.halved = int(counts[below].sum()) if self.halve else 0
         column.unread = int(counts[~gap & ~good].sum())
         column.missing = [tidy(texts[index]) for index in np.flatnonzero(gap) if words[index]]
 
@@ -210,7 +208,9 @@ def _are_numbers(
     bad = ~gap & ~good
     if not (good & ~below).any() and below.any():
         return False  # classes such as <18 and 18+
-    if counts[good].sum() >= max(counts[bad].sum(), 1) or good.sum() > max(bad.sum(), 2):
+    most_rows = counts[good].sum() >= max(counts[bad].sum(), 1)
+    most_distinct = good.sum() > max(bad.sum(), 2)
+    if most_rows or most_distinct:
         return True
     faults = (words[index] for index in np.flatnonzero(bad)[:100])
     return all(  # numbers with the other decimal mark, or too little to measure

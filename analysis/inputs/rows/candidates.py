@@ -35,10 +35,10 @@ def could_mark_clusters(
         columns.append(reader.column(reader.cells.row_names))
     labels, numbers = [], []
     for column in columns:
-        if column.levels is None and reasons.get(column.name) in (IDENTIFIER, GIVES_AWAY, DATED):
-            labels.append(as_labels(reader, column.name))
-        elif column.levels is not None:
+        if column.levels is not None:
             labels.append(column)
+        elif reasons.get(column.name) in (IDENTIFIER, GIVES_AWAY, DATED):
+            labels.append(as_labels(reader, column.name))
         else:
             numbers.append(column)
     del numbers[MOST_NUMBER_COLUMNS:-MOST_NUMBER_COLUMNS]

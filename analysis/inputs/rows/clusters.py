@@ -65,8 +65,7 @@ def find_sets(
     """The sets of unusually alike rows that a candidate marks. `groups` is parallel to `rows`."""
     possible = [sets for column in candidates for sets in _divisions(column, rows)]
     possible = [sets for sets in possible if _could_be_clusters(sets, groups)]
-    possible.sort(key=_oddness)
-    del possible[MOST_CANDIDATES:]
+    possible = sorted(possible, key=_oddness)[:MOST_CANDIDATES]
     found = []
     for sets in possible:
         seen = _part(sets.codes)
@@ -102,12 +101,12 @@ def _divisions(column: Column, rows: np.ndarray) -> Iterator[Sets]:
         return
     coded = all(map(CODE.fullmatch, column.levels[:100]))
     yield Sets(column.name, "column", _codes(values), named or coded)
-    seen = {len(column.levels)}
+    tried = {1, len(column.levels)}  # numbers of sets; the same number is taken for the same sets
     for pattern in STEMS:
         trial = [pattern.sub("", level) for level in column.levels[:20_000]]
-        if len(set(trial)) in seen | {1, len(trial)}:
+        if (n_stems := len(set(trial))) in tried or n_stems == len(trial):
             continue
-        seen.add(len(set(trial)))
+        tried.add(n_stems)
         stems = trial + [pattern.sub("", level) for level in column.levels[len(trial) :]]
         of_level = np.append(pd.factorize(np.array(stems, dtype=object))[0], np.nan)
         codes = _codes(of_level[np.nan_to_num(values, nan=-1).astype(int)])
@@ -145,7 +144,8 @@ def _part(codes: np.ndarray) -> np.ndarray:
     counted = np.where(sizes > 1, sizes.clip(max=MOST_OF_A_SET), 0)
     rows = np.flatnonzero(((counted > 0) & (counted.cumsum() <= likeness.MOST_ROWS))[codes])
     turn = pd.Series(rows).groupby(codes[rows]).cumcount().to_numpy()
-    return rows[turn % -(-sizes[codes[rows]] // MOST_OF_A_SET) == 0]
+    strides = -(-sizes // MOST_OF_A_SET)  # rounded up
+    return rows[turn % strides[codes[rows]] == 0]
 
 
 def _correlation(
@@ -166,11 +166,11 @@ def _correlation(
     if not nested:  # ids may start again in each group
         trials.append((codes * len(groups) + groups, True))
     correlations = [0.0]
-    for units, within_groups in trials:
-        spent = 0 if within_groups else groups.max()
+    for units, by_group in trials:
+        spent = 0 if by_group else groups.max()
         found = likeness.of_sets(components, units, in_group, spent)
         if sets.amounts is not None:
-            trend = _trend(sets.amounts[seen], in_group if within_groups else None, nested)
+            trend = _trend(sets.amounts[seen], in_group if by_group else None, nested)
             rough = likeness.of_sets(components, units, np.hstack([in_group, trend]), spent)
             found = rough if rough.correlation > found.correlation / 2 else UNALIKE
         if _is_convincing(found, sets, nested, n_tried):
@@ -194,11 +194,11 @@ def _is_convincing(found: Likeness, sets: Sets, nested: bool, n_tried: int) -> b
 
 def _trend(amounts: np.ndarray, in_group: np.ndarray | None, nested: bool) -> np.ndarray:
     """Terms for a smooth change with a measurement such as age, in each group if they are given."""
-    n_curves = 1 if in_group is None else in_group.shape[1]
-    degree = np.clip(len(np.unique(amounts)) // 4, 1 if nested else 2, 5)
+    n_values = len(np.unique(amounts))
+    degree = np.clip(n_values // 4, 1 if nested else 2, 5)
     scores = likeness.normal_scores(amounts[:, None])
     powers = scores ** np.arange(1, degree + 1)
-    if in_group is None or len(np.unique(amounts)) < 5 * n_curves:
+    if in_group is None or n_values < 5 * in_group.shape[1]:
         return powers
     return np.hstack([powers, scores * in_group])
 

@@ -28,7 +28,7 @@ UNALIKE = Likeness(0, 1, 1)
 def measurements(columns: list[Column], rows: np.ndarray) -> np.ndarray:
     """The `rows` by an even choice of the numeric columns, or by the text if there are none."""
     chosen = [column for column in columns if column.levels is None] or columns
-    step = -(-len(chosen) * len(rows) // MOST_CELLS)
+    step = -(-len(chosen) * len(rows) // MOST_CELLS)  # rounded up
     return np.column_stack([column.values[rows] for column in chosen[::step]])
 
 
@@ -67,11 +67,10 @@ def weightings(components: np.ndarray) -> np.ndarray:
 
 
 def within_groups(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Normal scores less their group's mean, with 0 for a gap."""
+    """Normal scores less their group's mean, with 0 for a gap. Groups are numbered from 0."""
     scores = normal_scores(values)
     scores[np.isnan(values)] = np.nan
-    codes = pd.factorize(groups)[0]
-    return np.nan_to_num(scores - set_means(scores, codes)[codes])
+    return np.nan_to_num(scores - set_means(scores, groups)[groups])
 
 
 def of_sets(

@@ -10,9 +10,9 @@ from analysis.inputs.columns.values import Column
 from analysis.inputs.rows.clusters import Sets
 
 LEAST_SHARE = 0.02  # of the rows; fewer copies cannot move an error rate by much
-LEVEL = 0.001
-FEWEST_PASTED = 12
-SURPLUS = 5
+LEVEL = 0.001  # the chance of taking ties for copies
+FEWEST_PASTED = 12  # distinct rows; the counts of fewer may share a factor by chance
+SURPLUS = 5  # times as many columns as it takes to tell the rows apart
 
 
 def row_patterns(columns: Iterable[np.ndarray], enough: int | None = None) -> np.ndarray:

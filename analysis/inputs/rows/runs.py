@@ -25,9 +25,8 @@ def find_runs(
     order = np.argsort(groups, kind="stable")
     turn = pd.Series(groups).groupby(groups).cumcount().to_numpy()
     seen = order[turn[order] < likeness.MOST_ROWS / len(np.unique(groups))]
-    blocks, keys = _sorting(
-        [*others[:MOST_KEYS], *predictors[:MOST_KEYS]], groups[seen], rows[seen]
-    )
+    possible_keys = others[:MOST_KEYS] + predictors[:MOST_KEYS]
+    blocks, keys = _sorting(possible_keys, groups[seen], rows[seen])
     sorted_by = {key.name for key in keys}
     free = [column for column in predictors if column.name not in sorted_by]
     if not free:
@@ -42,9 +41,10 @@ def find_runs(
     components -= trend @ np.linalg.lstsq(trend, components, rcond=1e-8)[0]
     chance = -n_terms / len(seen)  # each smooth term taken out pushes neighbours apart
     correlations = weights @ _products(components, groups[seen], 1) - chance
-    if correlations.max() < LEAST_CORRELATION or correlations[0] * components.size**0.5 < LEAST_Z:
+    z = correlations[0] * components.size**0.5
+    if correlations.max() < LEAST_CORRELATION or z < LEAST_Z:
         return None
-    reach = 2
+    reach = 2  # grows to the distance at which rows are no longer alike
     while _products(components, groups[seen], reach).sum() > 0:
         reach += 1 + reach // 4
     runs = np.empty(len(rows), dtype=int)

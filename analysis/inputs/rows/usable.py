@@ -35,13 +35,10 @@ def grouped_rows(grouping: Column) -> np.ndarray:
     labelled = ~grouping.gaps
     hint = ""
     if grouping.merged:
-        hint = (
-            f", as spellings are merged. To keep them, use {option('categorical', [grouping.name])}"
-        )
-    elif not labelled.all():
-        hint = (
-            f". It is blank in {counted((~labelled).sum(), 'row')}, and every row needs its group"
-        )
+        fix = option("categorical", [grouping.name])
+        hint = f", as spellings are merged. To keep them, use {fix}"
+    elif n_blank := (~labelled).sum():
+        hint = f". It is blank in {counted(n_blank, 'row')}, and every row needs its group"
     return labelled & ~_alone(grouping, labelled, hint)
 
 
@@ -65,7 +62,8 @@ def _alone(grouping: Column, rows: np.ndarray, hint: str) -> np.ndarray:
     """Check the number of groups among `rows`, and mark the rows that are alone in theirs."""
     codes, sizes = np.unique(grouping.values[rows], return_counts=True)
     usable = (sizes > 1).sum()
-    if usable > MAX_GROUPS or (len(codes) > 10 and 2 * sizes[sizes > 1].sum() < sizes.sum()):
+    mostly_alone = 2 * (sizes == 1).sum() > sizes.sum()
+    if usable > MAX_GROUPS or (len(codes) > 10 and mostly_alone):
         raise InputError(
             f"The column {grouping.name!r} has {len(codes):,} different values in "
             f"{sizes.sum():,} rows, so it looks like a measurement or an identifier. Use --group "
@@ -82,12 +80,11 @@ def _alone(grouping: Column, rows: np.ndarray, hint: str) -> np.ndarray:
 def row_reasons(columns: list[Column], grouping: Column, rows: Rows) -> dict[int, str]:
     """Why each row that is not analysed was left out, by position."""
     unused = np.flatnonzero(~rows.used)
-    first_gap = np.zeros(len(unused), dtype=int)
-    for position in reversed(range(len(columns))):
-        first_gap[np.isnan(columns[position].values[unused])] = position
-    gap_reasons = [f"no value for {column.name!r}" for column in columns]
-    reasons = dict(zip(unused.tolist(), (gap_reasons[gap] for gap in first_gap), strict=True))
-    reasons |= dict.fromkeys(np.flatnonzero(grouping.gaps).tolist(), "blank group")
+    why = np.empty(len(unused), dtype=object)
+    for column in reversed(columns):  # so that a row's first gap is the one named
+        why[np.isnan(column.values[unused])] = f"no value for {column.name!r}"
+    why[grouping.gaps[unused]] = "blank group"
+    reasons = dict(zip(unused.tolist(), why, strict=True))
     for row in np.flatnonzero(rows.lone).tolist():
         code = grouping.values[row]
         which = "row" if (grouping.values == code).sum() == 1 else "complete row"
