@@ -50,7 +50,8 @@ def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
     columns = [column for name, column in everything.items() if name not in reasons]
     require_usable(columns)
 
-    sets = _marked_clusters(reader, roles, known, everything, reasons)
+    seek = roles.seek_clusters
+    sets = _marked_clusters(reader, roles, known, everything, reasons) if seek else None
     if sets and not roles.features:
         reasons |= markers(sets, columns, np.flatnonzero(grouped))
     columns, rows = _prune(columns, grouping, grouped, gaps, reasons, not roles.features)
@@ -58,9 +59,9 @@ def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
     used, runs = np.flatnonzero(rows.used), None
     if sets:
         sets = sets.among(rows.used[grouped])
-    elif roles.seek_clusters:
+    elif seek:
         sets = find_repeats(columns, used)
-    if roles.seek_clusters and not sets:
+    if seek and not sets:
         unused = [name for name in everything if name in reasons]
         keys = [everything[name] for name in unused if reasons[name] not in NAMING]
         runs = find_runs(columns, keys, grouping.values[used].astype(int), used)
@@ -78,8 +79,6 @@ def _marked_clusters(
     reasons: dict[str, str],
 ) -> Sets | None:
     """Those of the column that the user names, unless it joins no rows and another does."""
-    if not roles.seek_clusters:
-        return None
     rows = np.flatnonzero(~grouping.gaps)
     named = named_sets(as_labels(reader, roles.cluster), rows) if roles.cluster else None
     if named and named.codes.max() + 1 < len(rows):

@@ -105,7 +105,7 @@ class Reader:
         return column
 
     def _is_declared_missing(self, code: str, label: str) -> bool:
-        if not self._declared:
+        if not self._declared:  # spares folding every label
             return False
         return not self._declared.isdisjoint(map(fold, (code, spellings.plain(code), label)))
 
@@ -136,11 +136,11 @@ class Reader:
         if "_" in text or OTHER[mark] in text:  # Python reads 1_2 as 12
             return None
         cells = text.replace(",", ".").split(BREAK)
-        if (values := _floats(cells)) is not None and np.isfinite(values).all():
+        if (values := _finite(cells)) is not None:
             return Column(name, values)
         gap = np.fromiter(map(self._gaps.__contains__, cells), dtype=bool)
         texts = np.array(cells, dtype=object)
-        if (found := _floats(texts[~gap])) is None or not np.isfinite(found).all():
+        if (found := _finite(texts[~gap])) is None:
             return None
         values = np.full(len(cells), np.nan)
         values[~gap] = found
@@ -230,11 +230,12 @@ def _are_slips(
     return doubtful and abs(values[grouped]).min() / 50 > abs(values[plain]).max()
 
 
-def _floats(cells: list[str] | np.ndarray) -> np.ndarray | None:
+def _finite(cells: list[str] | np.ndarray) -> np.ndarray | None:
     try:
-        return np.array(cells, dtype=float)
+        values = np.array(cells, dtype=float)
     except ValueError:
         return None
+    return values if np.isfinite(values).all() else None
 
 
 def _distinct(text: str) -> tuple[np.ndarray, list[str], np.ndarray]:

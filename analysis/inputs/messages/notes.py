@@ -11,6 +11,7 @@ from analysis.inputs.columns.values import Column
 from analysis.inputs.messages.wording import LISTED, counted, first_few, in_quotes, option
 from analysis.inputs.training import Training
 
+MOST_REASONS = 10
 CLUSTER_SOURCES = {
     "named": "as {name!r} marks them",
     "column": "found because rows that share a value of {name!r} are alike",
@@ -83,10 +84,10 @@ def _on_left_out(left_out: LeftOut) -> list[str]:
     notes = []
     for kind in ("column", "row"):
         found = [(reason, each) for (of, reason), each in names.items() if of == kind]
-        if len(found) > 12:
+        if len(found) > MOST_REASONS + 2:  # gathering only one or two would save nothing
             found.sort(key=lambda pair: -len(pair[1]))
-            rest = [f"{name} ({reason})" for reason, each in found[10:] for name in each]
-            found[10:] = [("other reasons", rest)]
+            rest = [f"{name} ({reason})" for reason, each in found[MOST_REASONS:] for name in each]
+            found[MOST_REASONS:] = [("other reasons", rest)]
         notes += [
             f"Left out {counted(len(each), kind)} ({reason}): {first_few(each)}."
             for reason, each in found

@@ -13,14 +13,6 @@ FALSE_ALARMS = 0.01  # the chance that gaps which fall at random are said to fol
 LEAST_DIFFERENCE = 0.05  # between the shares of gaps in a group and outside it
 
 
-def incomplete(columns: list[Column]) -> np.ndarray:
-    """Mark the rows that have a gap."""
-    marks = np.zeros(len(columns[0].values), dtype=bool)
-    for column in columns:
-        marks |= column.gaps
-    return marks
-
-
 def cheap_to_drop(gappy: np.ndarray, groups: np.ndarray) -> bool:
     """Whether dropping the marked rows leaves most of the table, and most of every group."""
     lost, sizes = np.bincount(groups, gappy), np.bincount(groups)

@@ -82,6 +82,6 @@ def _telling_apart(columns: list[np.ndarray]) -> list[np.ndarray]:
             needed.append(ranks)
         patterns = refined
     if len(needed) == 1:  # one precise measurement tells any rows apart; a second is a check
-        same = (needed[0], needed[0].max() - needed[0])
-        needed += [each for each in columns if not any(np.array_equal(each, s) for s in same)][:1]
+        rising, falling = needed[0], needed[0].max() - needed[0]
+        needed += [c for c in columns if (c != rising).any() and (c != falling).any()][:1]
     return needed or columns

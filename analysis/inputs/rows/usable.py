@@ -1,6 +1,7 @@
 """Decide which rows are analysed, and account for the others by group."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from analysis.inputs.columns.values import Column
 from analysis.inputs.errors import MAX_GROUPS, InputError
 from analysis.inputs.messages.wording import counted, option
-from analysis.inputs.rows import gaps
+from analysis.inputs.rows.gaps import cheap_to_drop
 from analysis.inputs.text import tidy, whole_or_text
 
 
@@ -19,7 +20,7 @@ class Rows:
     grouped: np.ndarray  # shares its group with another
     used: np.ndarray
     lone: np.ndarray  # the only row, or the only complete row, of its group
-    gappy: np.ndarray
+    gappy: np.ndarray  # has a gap in some predictor
     fill: bool  # whether gaps are filled, and not dropped
 
     @property
@@ -44,10 +45,10 @@ def grouped_rows(grouping: Column) -> np.ndarray:
 
 def choose_rows(columns: list[Column], grouping: Column, grouped: np.ndarray, policy: str) -> Rows:
     """Drop or fill the incomplete rows among the `grouped`, as the parameter `gaps` says."""
-    gappy = gaps.incomplete(columns)
+    gappy = reduce(np.logical_or, (column.gaps for column in columns))
     alone = ~grouped & ~grouping.gaps
     groups = grouping.values[grouped].astype(int)
-    if policy == "fill" or (policy == "auto" and not gaps.cheap_to_drop(gappy[grouped], groups)):
+    if policy == "fill" or (policy == "auto" and not cheap_to_drop(gappy[grouped], groups)):
         return Rows(grouped, grouped, alone, gappy, fill=True)
     worst = max(columns, key=lambda column: column.gaps.sum()).name
     hint = (
