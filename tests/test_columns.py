@@ -220,3 +220,8 @@ def test_a_counter_among_the_named_features_is_a_caution(read):
     assert not read({"no": range(8)}, features=["x"]).cautions
     [caution] = read({"no": range(8)}, features=["x", "no"]).cautions
     assert caution.fact.endswith("a counter or an identifier: 'no'.")
+
+
+def test_advice_on_a_file_of_new_cases_keeps_what_is_already_excluded(read):
+    with pytest.raises(InputError, match=r"exclude=\['z', 'x'\]"):
+        read({"z": X[::-1]}, new="x,z\n1O5,2\n3,4\n", exclude=["z"])

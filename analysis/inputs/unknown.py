@@ -85,7 +85,8 @@ def new_cases(
             f"With no header, {cells.file} must have the {len(table.cells.columns)} columns of "
             f"{table.cells.file} in the same order. Its groups may be blank."
         )
-    reader = Reader(cells, Marks(cells, table.marks.given, table.marks), table.missing, table.halve)
+    marks = Marks(cells, table.marks.given, table.marks)
+    reader = replace(table, cells=cells, marks=marks, categorical=set(table.categorical))
     columns = [_like(model, reader, table.cells) for model in models]
     require_usable(columns)
 
