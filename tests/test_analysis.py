@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from analysis import analyse, bootstrap, cross_validate, fit, leave_one_out, read_table
 from analysis.models.procedure import Procedure
 from analysis.resampling import budget
+from analysis.resampling.quoting import quote
 from analysis.resampling.validation import LeftOut
 from analysis.studies.coverage import Trial
 from analysis.studies.hard_populations import Clustered, Factored, UnequalSpread
@@ -138,3 +139,11 @@ def test_a_hard_populations_true_error_matches_new_cases(setting):
     many = {"n_clusters": 20_000} if isinstance(setting, Clustered) else {}
     X, y = replace(setting, n=100_000, **many).draw(random)
     assert setting.exact_error(model) == pytest.approx(np.mean(model.predict(X) != y), abs=0.012)
+
+
+def test_clusters_that_admit_no_two_folds_get_three():
+    """Any two folds of these clusters would put all of some group in one."""
+    y, clusters = np.repeat([0, 1, 2], 6), np.repeat([0, 1, 1, 2, 2, 0], 3)
+    X = np.random.default_rng(0).normal(size=(18, 5))
+    found = quote(Procedure.of(X, y, "lda", "equal", None, clusters=clusters))
+    assert found.quoted.scheme == "3-fold by cluster"

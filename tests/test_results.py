@@ -448,3 +448,9 @@ def test_steps_past_the_budget_say_why_they_are_absent(tmp_path, monkeypatch):
     absent = ["The bootstrap is not available", "QDA is not available", "is not quoted"]
     for words_before in [*absent, "against the number of predictors"]:
         assert f"{words_before}, because refitting it so often" in report.text
+
+
+def test_a_curved_rule_on_a_separator_and_one_other_column_is_drawn(tmp_path):
+    X, y = oracle.uneven(40, 1)
+    report = on(tmp_path, np.column_stack([X, 1.5 * y]), y, method="logistic")
+    assert report.json["quoted"]["error"] == 0 and "refitted to these axes" in report.text

@@ -15,7 +15,8 @@ from analysis.models.methods.base import Fit
 from analysis.models.printing import Printable
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules
-from analysis.models.table.arguments import Priors, match_rows
+from analysis.models.table.arguments import match_rows
+from analysis.models.table.priors import Priors
 from analysis.models.table.sample import Sample
 
 

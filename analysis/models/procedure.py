@@ -6,7 +6,8 @@ from typing import Any, TypedDict
 from analysis.models.decision import Decision
 from analysis.models.methods import choose
 from analysis.models.methods.base import Method
-from analysis.models.table.arguments import Priors, prepare
+from analysis.models.table.arguments import prepare
+from analysis.models.table.priors import Priors
 from analysis.models.table.sample import Sample
 
 Components = int | float | str | None

@@ -10,6 +10,7 @@ from scipy.special import logit
 from analysis.models.arrays import Array
 from analysis.models.model import Model, fit
 from analysis.models.statistics.within import MOST_INVERTED, Spread
+from analysis.models.table.sample import Sample
 
 REMOTE = 1000  # an eigenvalue at which a few groups are so far off that the rest look like a dot
 
@@ -45,8 +46,10 @@ def _curved(model: Model, rows: Array) -> Projection:
     tall = X.shape[1] <= model.sample.freedom / 2
     plain = fit(X, y, "lda" if tall else "shrinkage_lda")
     axes = plain.coefficients.iloc[:, :2]
-    if tall and axes.shape[1] == 1 and 1 < plain.dimension <= MOST_INVERTED:
-        axes = axes.assign(spread=_spread_axis(plain))
+    if tall and axes.shape[1] == 1 and X.shape[1] <= MOST_INVERTED:
+        whitening = Spread.of(plain).whitening
+        if whitening.shape[1] > 1:
+            axes = axes.assign(spread=_spread_axis(plain.sample, whitening))
     scores = (X - X.mean()) @ axes
     likeness = fit(scores, y, model.method, model.priors)
 
@@ -57,9 +60,8 @@ def _curved(model: Model, rows: Array) -> Projection:
     return Projection(scores.iloc[rows], likeness.means.to_numpy(), support, exact)
 
 
-def _spread_axis(plain: Model) -> Array:
+def _spread_axis(sample: Sample, whitening: Array) -> Array:
     """(p,) Of the sums uncorrelated with LD1, that whose variance differs most by group."""
-    sample, whitening = plain.sample, Spread.of(plain).whitening
     between = (sample.centres[-1] - sample.centres[0]) @ whitening
     others = whitening @ np.linalg.svd(between[None])[2][1:].T
     first, *_, last = (

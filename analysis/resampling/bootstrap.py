@@ -14,7 +14,7 @@ from analysis.models.model import Model
 from analysis.models.printing import Printable
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules
-from analysis.models.table.arguments import Priors
+from analysis.models.table.priors import Priors
 from analysis.models.table.sample import Sample
 from analysis.resampling import plans
 from analysis.resampling.bootstrap_estimates import NAMES, Tally, combine, no_information_rates

@@ -107,7 +107,7 @@ class Folds(HoldOut):
             folds = units.to_rows(folds[None])[0]
             if (np.minimum.reduceat(folds, starts) < np.maximum.reduceat(folds, starts)).all():
                 return folds
-        raise InputError("In every deal, one fold held all of some group. Use more folds.")
+        raise Undefined("In every deal, one fold held all of some group. Use more folds.")
 
 
 class Draws(Plan):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from analysis.inputs.errors import Undefined
 from analysis.models.procedure import Procedure
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
@@ -24,7 +25,10 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
     sample, method = procedure.sample, procedure.method
 
     def k_fold(count: int) -> Validation:
-        folds = plans.Folds(sample, min(count, sample.units.count), 1, seed)
+        try:
+            folds = plans.Folds(sample, min(count, sample.units.count), 1, seed)
+        except Undefined:  # a few clusters that span groups may admit no deal into so few folds
+            return k_fold(count + 1)
         return validate(procedure, [method], folds)[0]
 
     left_out = LeftOut(procedure)

@@ -9,7 +9,7 @@ from analysis.models.arrays import BLOCK_CELLS, Array, chunks
 from analysis.models.methods.base import Method, fit_all
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import held_out
-from analysis.models.table.arguments import Priors
+from analysis.models.table.priors import Priors
 from analysis.resampling import plans
 from analysis.resampling.outcome import Validation
 

@@ -1,6 +1,5 @@
 """The arguments of the public functions, checked and made into a `Sample`."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
@@ -9,13 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import MAX_GROUPS, PRIOR_SLACK, InputError, check_size, suggest
-from analysis.inputs.text import position_of
+from analysis.inputs.errors import MAX_GROUPS, InputError, check_size
 from analysis.models.arrays import Array
+from analysis.models.table.priors import Priors, as_priors
 from analysis.models.table.sample import Sample
 from analysis.models.table.units import Units
-
-Priors = str | Mapping[Any, float] | Sequence[float] | Array
 
 LARGEST = 1e100  # past this size or its reciprocal, sums of squares leave double precision
 
@@ -42,7 +39,7 @@ def prepare(
     index = features.index if framed else pd.RangeIndex(len(x))
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
-    chosen = _priors(priors, labels, sizes)
+    chosen = as_priors(priors, labels, sizes)
     units = Units.of_rows(sizes)
     sample = Sample(codes[order], order, sizes, chosen, labels, names, index, units, x[order])
     check_values(x, names, index)
@@ -154,30 +151,6 @@ def _encode(groups: Any) -> tuple[Array, pd.Index]:
         [labels[k] for k in order], name=getattr(groups, "name", None), tupleize_cols=False
     )
     return np.argsort(order).astype(np.uint8)[codes], ordered
-
-
-def find_group(name: object, labels: pd.Index, option: str) -> int:
-    """The position of the group that an option names. Case and padding do not matter."""
-    if (position := position_of(name, labels)) is None:
-        raise InputError(f"{option} names '{name}', which is not a group. {suggest(name, labels)}")
-    return position
-
-
-def _priors(priors: Priors, labels: pd.Index, sizes: Array) -> Array:
-    if isinstance(priors, str):
-        if priors not in (words := ("proportional", "equal")):
-            raise InputError(f"There are no priors called {priors!r}. {suggest(priors, words)}")
-        return sizes / sizes.sum() if priors == "proportional" else np.ones(len(sizes)) / len(sizes)
-    if isinstance(priors, Mapping | pd.Series):
-        given = {find_group(name, labels, "priors"): value for name, value in priors.items()}
-        if absent := [label for k, label in enumerate(labels) if k not in given]:
-            raise InputError(f"priors has no value for group '{absent[0]}'. Give one per group.")
-        priors = [given[k] for k in range(len(labels))]
-    with suppress(TypeError, ValueError):
-        values = np.asarray(priors, dtype=float)
-        if values.shape == sizes.shape and values.min() > 0 and abs(values.sum() - 1) < PRIOR_SLACK:
-            return values / values.sum()
-    raise InputError(f"priors must be {len(labels)} positive numbers that add up to 1.")
 
 
 def is_count(value: Any, least: int = 1) -> bool:
