@@ -30,7 +30,7 @@ def test_a_quick_step_prints_nothing(capsys):
 def test_each_long_step_is_named(read, tmp_path, impatient, capsys):
     X, y = oracle.uneven(40, 2)
     table = pd.DataFrame(X, columns=["a", "b"]).assign(group=y)
-    analysis = analyse(read(table, new="a,b\n1,2\n"), n_resamples=20, n_repeats=1)
+    analysis = analyse(read(table, new="a,b\n1,2\n"), method="qda", n_resamples=20, n_repeats=1)
     spreadsheets.write_all(analysis, tmp_path)
     printed = capsys.readouterr().out
     for step in ("reading rows", "reading columns", "10-fold", "resampling", "writing predictions"):
@@ -41,7 +41,8 @@ def test_the_length_of_a_step_changes_no_result(monkeypatch):
     X, y = oracle.uneven(40, 3)
 
     def results():
-        return [*bootstrap(X, y, 30).estimates, cross_validate(X, y, 5, 2, method="best").error]
+        selected = bootstrap(X, y, 30, select=2).estimates
+        return [*selected, cross_validate(X, y, 5, 2, method="best").error]
 
     usual = results()
     monkeypatch.setattr(plans, "STEP", 1)

@@ -31,7 +31,8 @@ class Plan:
 
 def in_steps(plan: Plan, methods: Sequence[Method], title: str) -> Iterator[Array]:
     """The plan's blocks, cut short enough for progress to show while the methods are fitted."""
-    most = int(STEP / sum(method.work(*plan.sample.dimensions) for method in methods))
+    work = sum(each.work(*plan.sample.dimensions) for each in methods if not each.fits_in_bulk)
+    most = int(STEP / work) if work else len(plan)
     blocks = (counts[part] for counts in plan for part in chunks(len(counts), most))
     return with_progress(blocks, title, len(plan), len)
 

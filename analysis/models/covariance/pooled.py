@@ -84,7 +84,7 @@ def moments_of(sample: Sample, counts: Array) -> Iterator[tuple[Array, Moments]]
                 _pool(sample, counts[part], sizes[part], shifts[part], scatter[part]),
             )
         pending = pending[~accurate]
-    for part in chunks(len(pending), 8 * CACHE_CELLS // (n * p)):
+    for part in chunks(len(pending), 4 * CACHE_CELLS // (n * p)):
         yield pending[part], _from_rows(sample, counts[pending[part]])
 
 

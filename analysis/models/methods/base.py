@@ -22,6 +22,7 @@ class Method:
     title: str
     contender = True  # whether `best` considers it
     dear_refits = False  # whether those of leave-one-out can take several times their `work`
+    fits_in_bulk = False  # whether a whole block of fits is quick, and much quicker than its parts
     wavering = 0.0  # what a choice inside each fit adds to the variance of a left-out error
 
     def fit(self, sample: Sample, counts: Array) -> Rules:

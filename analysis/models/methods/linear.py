@@ -24,6 +24,8 @@ class Metric:
 
 
 class Linear(Method):
+    fits_in_bulk = True
+
     def metric(self, moments: Moments) -> Metric:
         raise NotImplementedError
 

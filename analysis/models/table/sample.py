@@ -197,10 +197,7 @@ class Sample(Outline):
 
     def distinct_rows(self, counts: Array) -> Array:
         """(B, n) case counts -> (B,) the number of different rows in each resample."""
-        seen = np.zeros(counts.shape, dtype=bool)
-        resamples, rows = np.nonzero(counts)
-        seen[resamples, self.twins[rows]] = True
-        return seen.sum(axis=1)
+        return np.array([np.count_nonzero(np.bincount(self.twins, each)) for each in counts])
 
 
 class ClusterMeans(NamedTuple):
