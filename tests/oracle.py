@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.covariance import ledoit_wolf_shrinkage
@@ -88,14 +89,24 @@ def clustered_spread(left, y, clusters, shrunk, amount):
         mean_square = np.trace(np.linalg.solve(shrunk, rows.T @ rows)) / freedom
         return mean_square / (1 - (1 - amount) * mean_square / f)
 
-    t_b, t_w = new_case(between, f_b), new_case(left - between, f - f_b)
-    m_0 = (len(y) - ((sizes**2).groupby(level=0).sum() / np.bincount(y)).sum()) / f_b
-    t_c = t_w + max(t_b - t_w, 0) * sizes / m_0
-    pulls = sizes / (1 + (1 - amount) * t_c / f)
+    def each_cluster(a):
+        t_c = t_w + a * sizes
+        return t_c, 1 / (1 + (1 - amount) * t_c / f)
+
+    def mean(values, unseen):
+        pulls = sizes * unseen
+        return (pulls * values).groupby(level=0).sum() / pulls.groupby(level=0).sum()
+
+    def surplus(a):
+        t_c, unseen = each_cluster(a)
+        expected = (t_c * unseen).sum() - mean(t_c * unseen, unseen).sum()
+        return expected - np.trace(np.linalg.solve(shrunk, between.T @ between))
+
+    t_w = new_case(left - between, f - f_b)
+    a = brentq(surplus, 0, 1e9) if surplus(0) < 0 else 0
     share = (between**2).sum() / (left**2).sum()
     v = 1 / (share**2 / f_b + (1 - share) ** 2 / (f - f_b))
-    means = (pulls * t_c).groupby(level=0).sum() / pulls.groupby(level=0).sum()
-    return means.to_numpy() * v / (v - 2)
+    return mean(*each_cluster(a)).to_numpy() * v / (v - 2)
 
 
 def held_out(X, y, folds, rule):

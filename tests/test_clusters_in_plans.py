@@ -50,7 +50,7 @@ def test_shrinkage_counts_the_clusters_of_each_fit(spanning, p):
         kept = clusters != cluster
         rule = {"priors": priors, "method": "shrinkage_lda", "clusters": clusters[kept]}
         expected = oracle.posterior(X[kept], y[kept], X[~kept], **rule)
-        assert_allclose(found[~kept], expected, atol=1e-8)
+        assert_allclose(found[~kept], expected, atol=1e-6)
 
 
 def test_replicates_on_a_wide_table_do_not_hand_every_case_to_the_larger_group():
