@@ -121,7 +121,7 @@ def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Arra
     sums, sizes = sums[:, :, :p], sums[:, :, p]
     shifts = sums / sizes[:, :, None]
 
-    dense = len(counts) >= 12 and np.count_nonzero(counts[0] != 1) * len(counts) > 4 * n
+    dense = len(counts) >= 8 and np.count_nonzero(counts[0] != 1) * len(counts) > 4 * n
     squares = _packed_squares(sample, counts) if dense else _changed_squares(sample, counts)
     started_from = diagonals(squares) + (0 if dense else np.diag(sample.scatter))
     squares -= product(sums.mT, shifts)

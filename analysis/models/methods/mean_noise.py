@@ -10,6 +10,7 @@ from analysis.models.arrays import Array, reciprocal
 from analysis.models.covariance.inverse import Precision
 from analysis.models.covariance.pooled import Moments, degrees_of_freedom, weighted_covariance
 from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.table.sample import Sample
 
 MOST_ROUNDS, SETTLED = 30, 1e-8
 
@@ -37,18 +38,29 @@ def _reciprocal_bias(freedom: Array) -> Array:
     return freedom / np.maximum(freedom - 2, 1)
 
 
+def _by_size(weights: Array, clusters: Sample) -> tuple[Array, Array]:
+    """Clusters' sizes (B, C) -> the sizes that occur (S,), and each group's number (B, K, S)."""
+    occurs = np.bincount(weights.ravel()) > 0
+    occurs[0] = True
+    shape = len(weights), len(clusters.sizes), int(occurs.sum())
+    slots = (occurs.cumsum() - 1).take(weights)
+    slots += shape[2] * (clusters.codes + shape[1] * np.arange(shape[0])[:, None])
+    number = np.bincount(slots.ravel(), minlength=np.prod(shape)).reshape(shape)
+    return np.flatnonzero(occurs)[1:], number[:, :, 1:]  # a size of 0 was not drawn
+
+
 class _Clustered:
     """As in a nested ANOVA, a cluster of m rows has its own T, of `within` + m `of_clusters`."""
 
     def __init__(self, moments: Moments, precision: Precision, shrinkage: Array) -> None:
         clusters = moments.sample.cluster_means
         self.moments, self.shrinkage = moments, shrinkage
-        self.sizes = clusters.weights(moments.counts)  # (B, C)
-        self.sum_by_group = clusters.sample.group_sizes
+        weights = clusters.weights(moments.counts)
+        self.sizes, self.number = _by_size(weights, clusters.sample)
         self.freedom = degrees_of_freedom(moments.sizes)
-        self.f_between = degrees_of_freedom(self.sum_by_group(self.sizes > 0))
+        self.f_between = degrees_of_freedom(self.number.sum(axis=2))
         self.f_within = np.maximum(self.freedom - self.f_between, 1)
-        self.between = weighted_covariance(clusters.sample, self.sizes)
+        self.between = weighted_covariance(clusters.sample, weights)
         self.trace = self.between.trace_with(precision.apply)
         self.within = self._mean_square(precision.trace - self.trace, self.f_within)
 
@@ -64,7 +76,8 @@ class _Clustered:
         for _ in range(MOST_ROUNDS):
             spreads, unseen = self._each_cluster(value)
             fitted = spreads * unseen
-            trace = (fitted.sum(axis=1) - self._mean(fitted, unseen).sum(axis=1)) / self.freedom
+            by_group = (self.number * fitted).sum(axis=2) - self._mean(fitted, unseen)
+            trace = by_group.sum(axis=1) / self.freedom
             implied = self._mean_square(trace, self.f_between) - self.within
             previous, value = value, value * seen * reciprocal(implied, implied > 0)
             if (np.abs(value - previous) <= SETTLED * previous).all():
@@ -72,15 +85,15 @@ class _Clustered:
         return value
 
     def _each_cluster(self, of_clusters: Array) -> tuple[Array, Array]:
-        """(B, C) Its T, and 1 - its leverage; that is 0 for a cluster that was not drawn."""
+        """(B, 1, S) For each size of cluster: its T, and 1 - its leverage."""
         spreads = self.within[:, None] + of_clusters[:, None] * self.sizes
         rate = (1 - self.shrinkage) / self.freedom
-        return spreads, reciprocal(1 + rate[:, None] * spreads, self.sizes > 0)
+        return spreads[:, None], 1 / (1 + rate[:, None] * spreads)[:, None]
 
     def _mean(self, values: Array, unseen: Array) -> Array:
-        """(B, C) -> (B, K), with each cluster weighted by its pull on its group's mean."""
-        pulls = self.sizes * unseen
-        return self.sum_by_group(pulls * values) / self.sum_by_group(pulls)
+        """(B, K) The mean over a group's clusters, weighted by their pull on its mean."""
+        pulls = self.number * self.sizes * unseen
+        return (pulls * values).sum(axis=2) / pulls.sum(axis=2)
 
     def _mean_square(self, trace: Array, freedom: Array) -> Array:
         return _left_out(trace, self.shrinkage, freedom) * self.freedom / freedom

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from analysis.inputs.rows.repeats import row_patterns
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
@@ -142,9 +143,10 @@ class Sample(Outline):
         order = pairs.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         n_rows = np.diff(starts, append=len(order))
-        means = np.add.reduceat(self.residuals(order), starts) / n_rows[:, None]
+        shares = (1 / n_rows).repeat(n_rows)
+        means = sparse.csr_array((shares, order, np.append(starts, len(order)))) @ self.x
         sample = Sample.plain(means, self.units.per_group, self.names)
-        return ClusterMeans(sample, order[starts], n_rows.astype(float))
+        return ClusterMeans(sample, order[starts], n_rows)
 
     @cached_property
     def typical(self) -> Array:
@@ -201,7 +203,7 @@ class Sample(Outline):
 
 
 class ClusterMeans(NamedTuple):
-    """The mean residual of each group's rows in each cluster."""
+    """The mean of each group's rows in each cluster."""
 
     sample: Sample  # with a row for each mean
     first_rows: Array  # (C,) of the original sample
