@@ -16,7 +16,7 @@ MOST_ROUNDS, SETTLED = 30, 1e-8
 
 
 def mean_noise(moments: Moments, precision: Precision, shrinkage: Array) -> Array:
-    """(B, K)"""
+    """(B, K) T / n_k."""
     if moments.sample.units.clustered:
         return _Clustered(moments, precision, shrinkage).spread() / moments.sizes
     freedom = degrees_of_freedom(moments.sizes)

@@ -53,7 +53,7 @@ class Outline:
         n, p = self.shape
         per_fit = p * min(n, p) + len(self.sizes) * p
         plenty = max(4 * CACHE_CELLS // (n + per_fit), 128)
-        return max(min(plenty, 2 * BLOCK_CELLS // per_fit, 16 * BLOCK_CELLS // n), 1)
+        return max(min(plenty, 2 * BLOCK_CELLS // per_fit, 32 * BLOCK_CELLS // n), 1)
 
     def unsort(self, values: Array) -> Array:
         """Put one value or vector per row back into the user's order."""
