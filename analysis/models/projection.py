@@ -43,13 +43,12 @@ def _canonical(model: Model, rows: Array) -> Projection:
 def _curved(model: Model, rows: Array) -> Projection:
     """Any other rule has no axes of its own. It is refitted on LDA's."""
     X, y = model.features[model.in_use.names], model.groups
-    tall = X.shape[1] <= model.sample.freedom / 2
-    plain = fit(X, y, "lda" if tall else "shrinkage_lda")
-    axes = plain.coefficients.iloc[:, :2]
-    if tall and axes.shape[1] == 1 and X.shape[1] <= MOST_INVERTED:
-        whitening = Spread.of(plain).whitening
+    linear = fit(X, y, "auto")
+    axes = linear.coefficients.iloc[:, :2]
+    if linear.plain and axes.shape[1] == 1 and X.shape[1] <= MOST_INVERTED:
+        whitening = Spread.of(linear).whitening
         if whitening.shape[1] > 1:
-            axes = axes.assign(spread=_spread_axis(plain.sample, whitening))
+            axes = axes.assign(spread=_spread_axis(linear.sample, whitening))
     scores = (X - X.mean()) @ axes
     likeness = fit(scores, y, model.method, model.priors)
 

@@ -148,7 +148,7 @@ class Analysis:
         )
 
         others = [rival for rival in rivals if rival != procedure.method]
-        validated = validate(procedure, others, folds, keep_odds=False) if others else []
+        validated = validate(procedure, others, folds, keep_odds=False)
         outcomes = dict(zip(others, validated, strict=True))
         for rival in rivals:
             if rival in outcomes and outcomes[rival].n_singular:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from analysis.inputs.rows.repeats import row_patterns
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
@@ -139,6 +138,8 @@ class Sample(Outline):
 
     @cached_property
     def cluster_means(self) -> "ClusterMeans":
+        from scipy import sparse  # slow to import, and only shrinkage by cluster needs it
+
         pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
         order = pairs.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
