@@ -454,3 +454,11 @@ def test_a_curved_rule_on_a_separator_and_one_other_column_is_drawn(tmp_path):
     X, y = oracle.uneven(40, 1)
     report = on(tmp_path, np.column_stack([X, 1.5 * y]), y, method="logistic")
     assert report.json["quoted"]["error"] == 0 and "refitted to these axes" in report.text
+
+
+@pytest.mark.parametrize("spanning", [False, True])
+def test_clusters_that_span_groups_are_not_said_to_be_drawn_within_them(tmp_path, spanning):
+    X, y = oracle.uneven(60, 2)
+    tanks = np.arange(60) % 6 + (0 if spanning else 6 * y)
+    report = on(tmp_path, pd.DataFrame(X).add_prefix("v").assign(tank=tanks), y, cluster="tank")
+    assert ("with replacement within the groups" in report.text) != spanning

@@ -46,7 +46,9 @@ def show(analysis: Analysis) -> None:
 
 def _draws(analysis: Analysis, result: Bootstrap) -> str:
     units = "Rows" if analysis.data.clusters is None else "Whole clusters"
-    within = " within the groups" if analysis.options["stratified"] else ""
+    drawn = analysis.model.sample.units
+    none_spans_groups = drawn.per_group.sum() == drawn.count
+    within = " within the groups" if analysis.options["stratified"] and none_spans_groups else ""
     text = f"{units} were drawn with replacement{within}, to make {result.n_resamples:,} resamples."
     if result.n_redrawn:
         text += f" Another {count(result.n_redrawn, 'draw')} lost a group and had to be replaced."

@@ -138,7 +138,7 @@ class Sample(Outline):
 
     @cached_property
     def cluster_means(self) -> "ClusterMeans":
-        from scipy import sparse  # slow to import, and only shrinkage by cluster needs it
+        from scipy import sparse  # only shrinkage by cluster needs it
 
         pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
         order = pairs.argsort(kind="stable")
