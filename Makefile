@@ -38,7 +38,7 @@ pairs: .venv/.report
 	$(BIN)/python -m analysis.report.chapters
 
 coverage: .venv/.report
-	$(BIN)/python -m analysis.studies.coverage
+	$(BIN)/python tests/benchmarks/coverage_study.py
 
 benchmark: .venv/.test
 	$(BIN)/python tests/benchmarks/peers.py

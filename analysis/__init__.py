@@ -5,13 +5,13 @@ from typing import Any
 
 # Imported on first use, so that `lda-report --help` does not wait for pandas.
 _HOMES = {
-    "InputError": "inputs.errors",
-    "read_table": "inputs.table",
+    "InputError": "errors",
+    "read_table": "reading.read",
     "fit": "models.model",
     "leave_one_out": "resampling.validation",
     "cross_validate": "resampling.validation",
     "bootstrap": "resampling.bootstrap",
-    "analyse": "resampling.analysis",
+    "analyse": "results.result",
 }
 __all__ = list(_HOMES)
 

@@ -24,12 +24,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import multivariate_normal, norm
 
-from analysis.display import exercises, tables
+from analysis import parameters
+from analysis.display import tables
 from analysis.display.figures import figure, slider
-from analysis.display.lessons import bayes_plots
 from analysis.display.output import finding, record, references, say
 from analysis.display.words import agreement, number, percent
-from analysis.inputs import parameters
+from analysis.lessons import bayes_plots, exercises
 
 # %% tags=["parameters"]
 bayes_prior = 0.7  # the prior probability of group 1

@@ -27,10 +27,9 @@ import pandas as pd
 from scipy.linalg import eigh
 from scipy.special import softmax
 
-from analysis import fit, leave_one_out
-from analysis.display import exercises, tables
+from analysis import fit, leave_one_out, parameters
+from analysis.display import tables
 from analysis.display.figures import figure
-from analysis.display.lessons import table_plots
 from analysis.display.output import finding, references, say
 from analysis.display.words import (
     agreement,
@@ -42,8 +41,8 @@ from analysis.display.words import (
     percent,
     significant,
 )
-from analysis.inputs import parameters
-from analysis.inputs.excerpt import lesson_table
+from analysis.lessons import exercises, table_plots
+from analysis.lessons.excerpt import lesson_table
 
 # %% tags=["parameters"]
 table = None  # a file name, as in "data/fish.csv"; None is the bundled table

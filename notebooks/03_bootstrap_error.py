@@ -24,12 +24,10 @@
 import numpy as np
 import pandas as pd
 
-from analysis import bootstrap, leave_one_out
-from analysis.display import exercises, tables
+from analysis import bootstrap, leave_one_out, parameters
+from analysis.display import tables
 from analysis.display.figures import figure, slider
-from analysis.display.lessons import table_plots
 from analysis.display.output import finding, references, say
-from analysis.display.style import ESTIMATE_TITLES
 from analysis.display.words import (
     agreement,
     count,
@@ -40,8 +38,9 @@ from analysis.display.words import (
     points,
     significant,
 )
-from analysis.inputs import parameters
-from analysis.inputs.excerpt import lesson_table
+from analysis.lessons import exercises, table_plots
+from analysis.lessons.excerpt import lesson_table
+from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 
 # %% tags=["parameters"]
 table = None  # a file name, as in "data/fish.csv"; None is the bundled table

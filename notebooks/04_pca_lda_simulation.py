@@ -27,14 +27,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr  # the standard normal distribution function
 
-from analysis import fit, leave_one_out
-from analysis.display import exercises, tables
+from analysis import fit, leave_one_out, parameters
+from analysis.display import tables
 from analysis.display.figures import figure, slider
-from analysis.display.lessons import study_plots
-from analysis.display.lessons.study_tables import by_method
 from analysis.display.output import finding, record, references, say
 from analysis.display.words import agreement, count, listing, number, percent, points, tally
-from analysis.inputs import parameters
+from analysis.lessons import exercises, study_plots
+from analysis.lessons.study_tables import by_method
 from analysis.studies import paper_b
 from analysis.studies.populations import DESCRIPTIONS, Setting
 from analysis.studies.simulation import simulate

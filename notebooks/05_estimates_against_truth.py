@@ -23,15 +23,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis import bootstrap, cross_validate, fit, leave_one_out
-from analysis.display import exercises, tables
+from analysis import bootstrap, cross_validate, fit, leave_one_out, parameters
+from analysis.display import tables
 from analysis.display.figures import figure
-from analysis.display.lessons import study_plots
-from analysis.display.lessons.study_tables import with_errors
 from analysis.display.output import finding, record, references, say
-from analysis.display.style import ESTIMATE_TITLES
 from analysis.display.words import agreement, count, number, percent, points, tally
-from analysis.inputs import parameters
+from analysis.lessons import exercises, study_plots
+from analysis.lessons.study_tables import with_errors
+from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 from analysis.studies.summaries import accuracy, contrast, mean_records

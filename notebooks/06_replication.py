@@ -17,13 +17,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis import bootstrap, fit, leave_one_out
+from analysis import bootstrap, fit, leave_one_out, parameters
 from analysis.display import tables
-from analysis.display.lessons.study_tables import verdicts
 from analysis.display.output import finding, record, references, say
 from analysis.display.words import number, percent
-from analysis.inputs import parameters
-from analysis.inputs.excerpt import lesson_table
+from analysis.lessons.excerpt import lesson_table
+from analysis.lessons.study_tables import verdicts
 from analysis.studies import paper_a, paper_b
 from analysis.studies.claims import Verdict
 from analysis.studies.populations import Setting

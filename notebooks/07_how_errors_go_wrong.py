@@ -22,13 +22,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis import fit, leave_one_out
-from analysis.display import exercises
+from analysis import fit, leave_one_out, parameters
 from analysis.display.figures import figure
-from analysis.display.lessons import study_plots
 from analysis.display.output import finding, record, references, say
 from analysis.display.words import agreement, number, percent
-from analysis.inputs import parameters
+from analysis.lessons import exercises, study_plots
 
 # %% tags=["parameters"]
 n_datasets = 100  # section 7.4 repeats each study on a quarter this many tables

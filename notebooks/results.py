@@ -12,7 +12,9 @@
 # %%
 from analysis import analyse, read_table
 from analysis.display import output
-from analysis.display.results import (
+from analysis.paths import ADMISSIONS, locate
+from analysis.results import record, spreadsheets
+from analysis.results.sections import (
     bootstrap,
     checks,
     comparison,
@@ -30,8 +32,6 @@ from analysis.display.results import (
     rule,
     thresholds,
 )
-from analysis.inputs.paths import ADMISSIONS, locate
-from analysis.report import record, spreadsheets
 
 # %% tags=["parameters"]
 table = None  # a file name; None is the bundled table
@@ -48,6 +48,8 @@ save_to = None  # a folder for the predictions, figures and tables
 method = "auto"  # "lda", "shrinkage_lda", "pca_lda", "qda", "logistic" or "best"
 priors = "proportional"  # "equal", or a share for each group, by name
 components = None  # for PCA+LDA: a count, a share or "best"; None keeps eigenvalues above 1
+transform = None  # "log" takes logs of the measurements that are never negative
+screen = None  # keep so many predictors, those of largest F; or "best"
 select = None  # a number of predictors, "stepwise" or "best"
 threshold = None  # two groups: the probability above which a case is called positive
 positive = None  # the group that is called positive; None is the last
@@ -91,11 +93,13 @@ data = read_table(
 print(data)
 
 # %%
-analysis = analyse(
+result = analyse(
     data,
     method=method,
     priors=priors,
     components=components,
+    transform=transform,
+    screen=screen,
     select=select,
     threshold=threshold,
     positive=positive,
@@ -108,31 +112,31 @@ analysis = analyse(
 
 # %% tags=["prose"]
 output.begin(save_to)
-overview.show(analysis, about)
-findings.show(analysis)
-overview.show_scores(analysis)
+overview.show(result, about)
+findings.show(result)
+overview.show_scores(result)
 
 # %% tags=["prose"]
-rows.show(analysis)
-rule.show(analysis)
-predictors.show(analysis)
+rows.show(result)
+rule.show(result)
+predictors.show(result)
 
 # %% tags=["prose"]
-error.show(analysis)
-thresholds.show(analysis)
-mistakes.show(analysis)
-new_cases.show(analysis)
+error.show(result)
+thresholds.show(result)
+mistakes.show(result)
+new_cases.show(result)
 
 # %% tags=["prose"]
-comparison.show(analysis)
-checks.show(analysis)
-methods.show(analysis)
+comparison.show(result)
+checks.show(result)
+methods.show(result)
 
 # %% tags=["prose"]
-reading.show(analysis)
-means.show(analysis)
-functions.show(analysis)
-bootstrap.show(analysis)
+reading.show(result)
+means.show(result)
+functions.show(result)
+bootstrap.show(result)
 
 # %% tags=["prose"]
 output.references(
@@ -141,7 +145,7 @@ output.references(
 )
 
 # %% tags=["prose"]
-for key, section in record.sections(analysis).items():
+for key, section in record.sections(result).items():
     output.record(key, section)
 if save_to:
-    spreadsheets.write_all(analysis, save_to)
+    spreadsheets.write_all(result, save_to)

@@ -12,7 +12,7 @@ from IPython.core.formatters import DisplayFormatter
 from nbformat.v4 import new_code_cell, new_output
 
 from analysis.display import output
-from analysis.inputs.paths import CHAPTERS, NOTEBOOKS
+from analysis.paths import CHAPTERS, NOTEBOOKS
 from analysis.report.page import rendering
 
 

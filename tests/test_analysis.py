@@ -6,6 +6,8 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+from coverage_study import Trial
+from hard_populations import Clustered, Factored, UnequalSpread
 from numpy.testing import assert_allclose
 
 from analysis import analyse, bootstrap, cross_validate, fit, leave_one_out, read_table
@@ -13,8 +15,6 @@ from analysis.models.procedure import Procedure
 from analysis.resampling import budget
 from analysis.resampling.quoting import quote
 from analysis.resampling.validation import LeftOut
-from analysis.studies.coverage import Trial
-from analysis.studies.hard_populations import Clustered, Factored, UnequalSpread
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 
@@ -68,7 +68,7 @@ def test_a_group_in_one_cluster_has_no_quoted_error(data_of):
 
 def test_the_budget_counts_the_refits_that_a_shortcut_leaves(data_of, monkeypatch):
     monkeypatch.setattr(budget, "LEAVE_ONE_OUT", 1)
-    monkeypatch.setattr(budget, "DEAR_LEAVE_ONE_OUT", 1)
+    monkeypatch.setattr(budget, "SLOW_LEAVE_ONE_OUT", 1)
     X, y = oracle.uneven(60, 3)
     assert analyse(data_of(X, y)).quoted.scheme == "leave-one-out"
     slow = analyse(data_of(X, y), method="pca_lda")
@@ -85,7 +85,7 @@ def test_rivals_share_fewer_repeats_when_one_is_dear(data_of, monkeypatch):
     found = analyse(data_of(X, y))
     assert found.k_fold.error == cross_validate(X, y, n_repeats=5).error
     assert {each.scheme for each in found.comparison.values()} == {"10-fold"}
-    assert found.compared.error == cross_validate(X, y).error
+    assert found.rivals.own.error == cross_validate(X, y).error
 
 
 def test_resamples_fall_as_fits_grow_dear():

@@ -11,8 +11,8 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
 
 from analysis.display.style import colour
-from analysis.inputs.parameters import read_file, validate
-from analysis.inputs.paths import ADMISSIONS
+from analysis.parameters import read_file, validate
+from analysis.paths import ADMISSIONS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH")

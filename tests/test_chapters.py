@@ -14,8 +14,8 @@ import pytest
 from chapter_runner import execute, published, render, run_cells, words
 
 from analysis import bootstrap
-from analysis.inputs.parameters import Parameters
-from analysis.inputs.paths import CHAPTERS
+from analysis.parameters import Parameters
+from analysis.paths import CHAPTERS
 
 each_chapter = pytest.mark.parametrize("number", CHAPTERS)
 QUICK = {"n_datasets": 2, "n_resamples": 40, "study_resamples": 20, "cells": [[30, 10], [30, 30]]}

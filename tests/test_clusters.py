@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import f_oneway
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.rows import likeness
+from analysis.errors import InputError
+from analysis.reading.rows import likeness
 
 
 def clustered(sizes, p=5, correlation=0.6, spanning=False, seed=0):

@@ -6,15 +6,15 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+from hard_populations import Clustered
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
-from analysis.models.table.arguments import prepare
+from analysis.models.arguments import prepare
 from analysis.resampling import plans
 from analysis.resampling.intervals import share_interval, wilson
-from analysis.studies.hard_populations import Clustered
 
 both_kinds = pytest.mark.parametrize("spanning", [False, True])
 

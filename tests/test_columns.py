@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.inputs import errors
-from analysis.inputs.errors import InputError
-from analysis.inputs.table import read_table
+from analysis import errors
+from analysis.errors import InputError
+from analysis.reading.read import read_table
 
 GROUPS = list("aaaabbbb")
 X = [1.5, 0.25, 3.5, 2.0, 6.5, 4.0, 7.25, 5.5]
@@ -144,14 +144,14 @@ def test_blank_groups_and_groups_of_one_are_unknown_cases(read):
     data = read({"group": [1, 1, None, 1, 2, 2, 2, "J"], "n": [1, 2, 3, 4, 1, 2, 3, 1]})
     assert data.groups.tolist() == [1, 1, 1, 2, 2, 2]
     assert data.unknown.to_dict() == {"x": {3: 3.5, 8: 5.5}}
-    assert data.unknown_source.tolist() == ["blank group", "only row of group J"]
+    assert data.cases.sources.tolist() == ["blank group", "only row of group J"]
 
 
 def test_new_cases_are_matched_by_name(read):
     new = "SEX;extra;x;id\nM;0;2,5;k\nf;0;;l\nother;0;1;m\n"
     data = read({"id": range(8), "sex": list("fm") * 4}, new=new)
     np.testing.assert_array_equal(data.unknown, [[2.5, 1], [np.nan, 0], [1, np.nan]])
-    assert data.unknown_source.to_dict() == dict.fromkeys("klm", "new.csv")
+    assert data.cases.sources.to_dict() == dict.fromkeys("klm", "new.csv")
     assert data.notes[-1].endswith("2 unknown cases: 2, 3.")
 
 

@@ -18,7 +18,7 @@ from chapter_runner import words
 from tqdm import tqdm
 
 from analysis import fit, leave_one_out, read_table
-from analysis.inputs.paths import ADMISSIONS, HOME
+from analysis.paths import ADMISSIONS, HOME
 from analysis.report import kernels, progress
 from analysis.report.command import main
 from analysis.report.stored import rounded

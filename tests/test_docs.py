@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from analysis.inputs.paths import HOME
+from analysis.paths import HOME
 
 PAGES = [HOME / "README.md", *sorted((HOME / "docs").glob("*.md"))]
 

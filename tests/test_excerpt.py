@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.excerpt import lesson_table
+from analysis.errors import InputError
+from analysis.lessons.excerpt import lesson_table
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from analysis import InputError
-from analysis.inputs.parameters import DEFAULTS, validate
-from analysis.inputs.paths import HOME
+from analysis.parameters import DEFAULTS, validate
+from analysis.paths import HOME
 from analysis.report import chapters, folder
 
 PATTERNS = ["report.html", "results.json", "predictions.csv", "figures/figure-*.svg", "*_a.ipynb"]

@@ -36,7 +36,7 @@ def test_filling_ignores_the_groups(read, table):
     data = read(table, new="x,y,sex\n,,m\n1,2,\n?,?,?\n")
     np.testing.assert_array_equal(data.features["x"], table["x"].fillna(table["x"].median()))
     np.testing.assert_array_equal(data.features["sex: (no value)"], table["sex"].isna())
-    assert data.filled.to_dict() == {"x": 34, "sex": 10} and data.telling_gaps == []
+    assert data.filled.to_dict() == {"x": 34, "sex": 10} and data.informative_gaps == []
     gappy = table.isna().any(axis=1).groupby(table["group"]).sum()
     assert data.losses["filled"].to_dict() == gappy.to_dict()
     expected = [[table["x"].median(), table["y"].median(), 1, 0], [1, 2, 0, 1], [np.nan] * 4]
@@ -49,11 +49,11 @@ def test_no_group_vanishes_unnamed(read, table):
     data = read(table, gaps="drop")
     assert list(data.losses.index) == [3, 7, 5]
     assert data.losses.loc[5].to_dict() == {"read": 8, "used": 0, "dropped": 8, "filled": 0}
-    assert data.telling_gaps == ["y"]
+    assert data.informative_gaps == ["y"]
 
 
 def test_the_groups_of_new_cases_are_kept(read, table):
     table.loc[0, "group"] = None
     data = read(table, new="Group,x,y,sex\n3.0,1,2,f\n,,,\n,1,2,f\n9,1,2,m\n07,1,2,m\n")
-    assert data.unknown_groups.tolist() == [None, 3, None, "9", 7]
-    assert data.unknown_labels.tolist() == [1, 1, 3, 4, 5]
+    assert data.cases.groups.tolist() == [None, 3, None, "9", 7]
+    assert data.cases.labels.tolist() == [1, 1, 3, 4, 5]

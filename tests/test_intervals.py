@@ -32,9 +32,11 @@ def test_a_validation_passes_its_own_figures_to_the_formula(method, seed):
     X, y = oracle.uneven(90, 4, 3, seed, shift=0.6)
     result, sizes = leave_one_out(X, y, method), np.bincount(y)
     guessing = max(np.mean(result.predicted.to_numpy()[:, None] != y), 2 / 3)
-    breadth = {"lda": 4, "qda": 4 * 90 / sizes.min()}[method]
+    effective_predictors = {"lda": 4, "qda": 4 * 90 / sizes.min()}[method]
     assert result.chance == pytest.approx(guessing)
-    assert result.interval == pytest.approx(error_interval(result.error, 90, breadth, guessing))
+    assert result.interval == pytest.approx(
+        error_interval(result.error, 90, effective_predictors, guessing)
+    )
     assert result.standard_interval == pytest.approx(wilson(result.error, 90))
     error, (for_low, for_high) = result.group_errors[0], np.array(result.cases) * sizes[0] / 90
     expected = wilson(error, for_low)[0], wilson(error, for_high)[1]

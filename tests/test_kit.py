@@ -12,8 +12,8 @@ import pytest
 from chapter_runner import run_code
 from PIL import Image
 
-from analysis.display import exercises, figures, output, style, tables, words
-from analysis.display.lessons import table_plots
+from analysis.display import figures, output, style, tables, words
+from analysis.lessons import exercises, table_plots
 
 
 def shown(action):
@@ -111,7 +111,8 @@ def test_record_takes_named_values_as_json_has_them():
 
 def test_the_kit_needs_nothing_that_a_hosted_notebook_lacks_or_that_is_slow_to_import():
     program = (
-        "import sys; from analysis.display import exercises, figures, style, tables;"
+        "import sys; from analysis.lessons import exercises;"
+        "from analysis.display import figures, style, tables;"
         "print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()

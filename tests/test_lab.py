@@ -9,7 +9,7 @@ import command
 import jupytext
 import pytest
 
-from analysis.inputs.paths import HOME
+from analysis.paths import HOME
 from analysis.report import chapters
 
 LESSON = "notebooks/03_bootstrap_error.ipynb"

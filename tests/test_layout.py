@@ -1,26 +1,44 @@
 """Rules about the source itself."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
-import pytest
+from analysis.paths import HOME
 
-from analysis.inputs.paths import HOME
-
-LAYERS = ["inputs", "models", "resampling", "studies", "display", "report"]
+LAYERS = ["reading", "models", "resampling", "studies", "display", "results", "lessons", "report"]
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_folder_imports_only_from_those_before_it(layer):
-    allowed = {f"analysis.{each}" for each in LAYERS[: LAYERS.index(layer) + 1]}
-    for path in (HOME / "analysis" / layer).rglob("*.py"):
+def imports():
+    """Map each of the package's modules to those of its others that it imports."""
+    files = {
+        ".".join(path.relative_to(HOME).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (HOME / "analysis").rglob("*.py")
+    }
+    graph = {module: set() for module in files}
+    for module, path in files.items():
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert not getattr(node, "level", 0), path
-                modules = [node.module] if hasattr(node, "module") else [a.name for a in node.names]
-                ours = {".".join(m.split(".")[:2]) for m in modules if m.startswith("analysis")}
-                assert ours <= allowed, path
+            if isinstance(node, ast.ImportFrom) and node.module in files:
+                named = (f"{node.module}.{alias.name}" for alias in node.names)
+                graph[module] |= {each if each in files else node.module for each in named}
+    return graph
+
+
+def layer(module):
+    folder = module.removeprefix("analysis.").partition(".")[0]
+    return LAYERS.index(folder) if folder in LAYERS else -1
+
+
+def test_a_folder_imports_only_from_those_before_it():
+    pairs = [(module, other) for module, others in imports().items() for other in others]
+    assert len(pairs) > 100
+    assert [(module, other) for module, other in pairs if layer(other) > layer(module)] == []
+
+
+def test_no_files_import_each_other():
+    graph = imports()
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(graph)
 
 
 def test_a_parameter_is_refused_before_numpy_is_imported():

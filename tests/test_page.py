@@ -11,13 +11,16 @@ from chapter_runner import execute, published, render, run_cells, run_code, word
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from analysis.display.words import name
-from analysis.inputs.paths import ADMISSIONS, CHAPTERS
+from analysis.paths import ADMISSIONS, CHAPTERS
 from analysis.report.page import links
 from analysis.report.page.markup import to_html
 
 IMPORTS = """import pandas as pd
-from analysis.display import exercises, output, tables
-from analysis.display.output import finding, say"""
+from analysis.lessons import exercises
+from analysis.display import output
+from analysis.display import tables
+from analysis.display.output import finding
+from analysis.display.output import say"""
 
 
 def notebook(*cells):

@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from analysis import InputError
-from analysis.inputs.parameters import (
+from analysis.parameters import (
     ANALYSING,
     DEFAULTS,
     READING,
@@ -18,7 +18,7 @@ from analysis.inputs.parameters import (
     read_file,
     validate,
 )
-from analysis.inputs.paths import ADMISSIONS, CHAPTERS, DATA, HOME, RESULTS, locate
+from analysis.paths import ADMISSIONS, CHAPTERS, DATA, HOME, RESULTS, locate
 from analysis.report import chapters, injection
 
 

@@ -4,10 +4,9 @@ import oracle
 import pandas as pd
 import pytest
 
-from analysis import analyse, bootstrap, cross_validate
-from analysis.inputs import progress
-from analysis.report import spreadsheets
+from analysis import analyse, bootstrap, cross_validate, progress
 from analysis.resampling import plans
+from analysis.results import spreadsheets
 
 
 @pytest.fixture

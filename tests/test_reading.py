@@ -9,10 +9,10 @@ import pyreadstat
 import pytest
 import xlwt
 
-from analysis.inputs import errors
-from analysis.inputs.errors import InputError
-from analysis.inputs.files import statistical
-from analysis.inputs.table import read_table
+from analysis import errors
+from analysis.errors import InputError
+from analysis.reading.files import statistical
+from analysis.reading.read import read_table
 
 CLEAN = "group,x,y\na,1.5,7\na,2.25,3\nb,-4.5,9\nb,3.5,2\n"
 VALUES = [[1.5, 7], [2.25, 3], [-4.5, 9], [3.5, 2]]

@@ -10,10 +10,10 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.files import statistical, workbooks
-from analysis.inputs.parameters import read_assignment
-from analysis.inputs.table import read_table
+from analysis.errors import InputError
+from analysis.parameters import read_assignment
+from analysis.reading.files import statistical, workbooks
+from analysis.reading.read import read_table
 
 RNG = np.random.default_rng(0)
 BASE = pd.DataFrame({"group": np.repeat(["east", "west"], [8, 10])})
@@ -215,7 +215,7 @@ def test_names_stay_out_of_all_that_is_handed_out(read, tmp_path, title):
     data = read(table.to_csv(index=False) + "Person z,,,\n", predict=new)
     assert data.features.index[0] == data.unknown.index[1] == "Person a"
     assert data.row_labels[:3].tolist() == [1, 2, 4]
-    assert "Person" not in f"{data} {data.left_out.to_csv()} {list(data.unknown_labels)}"
+    assert "Person" not in f"{data} {data.left_out.to_csv()} {list(data.cases.labels)}"
 
 
 def test_a_record_number_is_no_label(read):

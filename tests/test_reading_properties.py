@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.table import read_table
+from analysis.errors import InputError
+from analysis.reading.read import read_table
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 LABELS = ["None", "Café noir", "a,b", "x;y", 'say "hi"', "<b>", "=1+1", "group"]

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
+from analysis.models.arguments import prepare
 from analysis.models.methods.pca_lda import PcaLDA
-from analysis.models.table.arguments import prepare
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 from analysis.resampling import plans
 from analysis.resampling.bootstrap_estimates import combine, no_information_rates
 

@@ -16,9 +16,9 @@ from chapter_runner import execute, published, render, words
 
 from analysis import analyse, read_table
 from analysis.display import figures
-from analysis.report import record, spreadsheets
 from analysis.resampling import budget
 from analysis.resampling.outcome import Validation
+from analysis.results import record, spreadsheets
 
 QUICK = {"n_resamples": 20, "n_repeats": 1}
 
@@ -65,7 +65,7 @@ def on(tmp_path, X, y, **values):
     with drawing:
         notebook, variables = execute("results", table=table, **QUICK | values)
     page = render({"results": notebook}, table="t.csv")
-    report = Report(notebook, variables["analysis"], page, tmp_path / "out")
+    report = Report(notebook, variables["result"], page, tmp_path / "out")
     spreadsheets.write_all(report.analysis, report.folder)
     stray = r"\bnan\b|\binf\b|\bNone\b(?! (can|passes|separates))|[Cc]hapter|aper [AB]|\*\*|&#"
     assert not re.search(stray, report.text)

@@ -11,12 +11,14 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.multivariate.manova import MANOVA
 
 from analysis import cross_validate, fit, leave_one_out
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models import statistics
-from analysis.models.projection import project
 from analysis.models.statistics.distant_cases import strangeness
 from analysis.models.statistics.separators import separators
-from analysis.resampling import paired, roc, verdicts
+from analysis.resampling import roc
+from analysis.results import comparison as paired
+from analysis.results import verdicts
+from analysis.results.projection import project
 
 X, y = load_iris(return_X_y=True)
 UNEQUAL = np.r_[0:9, 50:64, 100:123]

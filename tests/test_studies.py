@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from analysis import bootstrap, fit
-from analysis.inputs.excerpt import lesson_table
+from analysis.lessons.excerpt import lesson_table
 from analysis.studies import paper_a, paper_b
 from analysis.studies.claims import Verdict
 from analysis.studies.measures import exact_errors

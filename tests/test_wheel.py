@@ -5,7 +5,7 @@ import sys
 
 import command
 
-from analysis.inputs.paths import ADMISSIONS, HOME
+from analysis.paths import ADMISSIONS, HOME
 
 
 def test_the_wheel_makes_reports_and_worksheets(tmp_path):
@@ -17,7 +17,7 @@ def test_the_wheel_makes_reports_and_worksheets(tmp_path):
     python(
         "-m", "pip", "install", "--no-index", "--no-deps", "--target", site, *tmp_path.glob("*.whl")
     )
-    where = "import analysis.inputs.paths as paths; print(paths.NOTEBOOKS)"
+    where = "import analysis.paths as paths; print(paths.NOTEBOOKS)"
     assert python("-c", where, cwd=site).startswith(str(site))
 
     for arguments, written in [

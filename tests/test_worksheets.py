@@ -14,8 +14,8 @@ import oracle
 import pandas as pd
 import pytest
 
-from analysis.inputs.parameters import DEFAULTS
-from analysis.inputs.paths import CHAPTERS
+from analysis.parameters import DEFAULTS
+from analysis.paths import CHAPTERS
 from analysis.report import chapters, worksheets
 
 SMALL = {"n_datasets": 5, "cells": [[20, 5]], "study_size": 20, "n_resamples": 100, "seed": 3}

@@ -19,7 +19,7 @@ import yaml
 from IPython.display import display
 
 from analysis.display.words import name
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 
 MIME = "application/vnd.lda-report+json"
 REFERENCES = Path(__file__).with_name("references.yml")

@@ -1,7 +1,6 @@
 """One look for every figure: the canvas, a colour and marker per group and method, and labels."""
 
 from collections.abc import Iterable
-from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -12,7 +11,6 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from analysis.models.arrays import Array
-from analysis.models.methods import TITLES
 
 Look = dict[str, Any]  # keywords for `plot`
 
@@ -21,29 +19,6 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 MARKERS = "o^sDvPX*<>h"
 FONT = "DejaVu Sans"
 INK, GREY = "#222222", "#777777"
-# Each method takes the next colour, marker and dashes, in the order of the registry.
-METHODS: dict[str, Look] = {
-    method: {"color": color, "marker": marker, "linestyle": dashes}
-    for method, color, marker, dashes in zip(
-        TITLES,
-        cycle([INK, "#CC79A7", "#009E73", "#E69F00", "#56B4E9", "#D55E00", "#0072B2"]),
-        cycle("osD^vPX*"),
-        cycle(["-", "--", "-.", ":"]),
-    )
-}
-# Each estimate's title and look.
-ESTIMATES: dict[str, tuple[str, Look]] = {
-    "apparent": ("apparent", {"color": GREY, "marker": "o", "linestyle": ":"}),
-    "on_resample": ("on the resample", {"color": "#D55E00", "marker": "v", "linestyle": "-"}),
-    "on_original": ("on the original rows", {"color": "#E69F00", "marker": "^", "linestyle": "--"}),
-    "optimism_corrected": ("optimism-corrected", {"color": "#56B4E9", "marker": "P"}),
-    "leave_one_out_bootstrap": ("leave-one-out bootstrap", {"color": "#CC79A7", "marker": "X"}),
-    ".632": (".632", {"color": "#009E73", "marker": "D", "linestyle": ":"}),
-    ".632+": (".632+", {"color": "#0072B2", "marker": "s", "linestyle": "-."}),
-    "leave_one_out": ("leave-one-out", {"color": INK, "marker": "o", "linestyle": "-"}),
-    "k_fold": ("k-fold", {"color": GREY, "marker": "*", "linestyle": "--"}),
-}
-ESTIMATE_TITLES = {key: title for key, (title, _) in ESTIMATES.items()}
 MOST_POINTS = 600  # a scatter of more rows shows a sample of them
 MOST_KEYS = 12  # a legend of more groups is left out
 

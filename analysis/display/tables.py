@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.display import words
 from analysis.display.output import exhibit, numbering, publish, unindented
-from analysis.inputs.text import guarded
+from analysis.reading.text import guarded
 
 MOST_ROWS, MOST_COLUMNS = 30, 24
 LINE = 84  # characters that fit across a printed page

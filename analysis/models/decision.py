@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import InputError
+from analysis.errors import InputError
+from analysis.models.arguments import find_group
 from analysis.models.arrays import Array
-from analysis.models.table.priors import find_group
 
 TIE = 1e-9  # log odds this close are tied, whatever the rounding
 

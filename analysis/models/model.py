@@ -1,5 +1,6 @@
 """One fitted rule, in the user's labels, order and units."""
 
+import html
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -7,17 +8,27 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
+from analysis.models.arguments import Priors, match_rows
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks
-from analysis.models.canonical import canonical_functions
 from analysis.models.decision import Decision, confusion_table, posteriors
 from analysis.models.methods.base import Fit
-from analysis.models.printing import Printable
 from analysis.models.procedure import Components, Options, Procedure
-from analysis.models.rules import LinearRules
-from analysis.models.table.arguments import match_rows
-from analysis.models.table.priors import Priors
-from analysis.models.table.sample import Sample
+from analysis.models.rules import LinearRules, canonical_functions
+from analysis.models.sample import Sample
+
+
+class Printable:
+    """A result whose summary is what a terminal or a notebook shows."""
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="mathjax_ignore">{html.escape(self.summary())}</pre>'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +68,28 @@ class Model(Printable):
     def tuned(self) -> bool:
         """Whether the data chose the predictors or the method."""
         return self.selected is not None or self.choice is not None
+
+    @property
+    def why_no_tests(self) -> str | None:
+        """Why tests of the group means do not hold, if a step has made them invalid."""
+        if self.selected is None:
+            return None
+        return "the predictors were selected for how well they separate these very rows"
+
+    @property
+    def needs(self) -> list[Any]:
+        """The columns of X that a new case must have."""
+        return list(self.in_use.names)
+
+    @property
+    def prepared(self) -> "Model":
+        """The same rule, for rows that `prepare` has put on the scale of the fit."""
+        return self
+
+    def prepare(self, features: Any) -> pd.DataFrame:
+        """Put rows on the scale of the fit, under the names of `sample`."""
+        x, index = match_rows(features, self.sample)
+        return pd.DataFrame(x, index, self.sample.names)
 
     # The table
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from analysis.models.arguments import Priors, prepare
 from analysis.models.decision import Decision
 from analysis.models.methods import choose
 from analysis.models.methods.base import Method
-from analysis.models.table.arguments import prepare
-from analysis.models.table.priors import Priors
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
+FITTING = ("method", "priors", "components", "select", "threshold", "positive")
 Components = int | float | str | None
 
 
@@ -46,3 +46,8 @@ class Procedure:
         chosen = choose(sample, decision, method, components, select)
         chosen.check(sample)
         return cls(sample, chosen, decision)
+
+    @property
+    def work(self) -> float:
+        """The work of one fit, in the units of `Method.work`."""
+        return self.method.work(*self.sample.dimensions)

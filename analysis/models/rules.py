@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.models.arrays import BLOCK_CELLS, Array, chunks, positions_where
-from analysis.models.table.sample import Sample
+from analysis.models.arrays import BLOCK_CELLS, Array, chunks, positions_where, reciprocal
+from analysis.models.covariance.pooled import degrees_of_freedom
+from analysis.models.sample import Sample
 
 
 class Rules:
@@ -88,3 +89,21 @@ def held_out(rules: Rules, sample: Sample, held: Array) -> Iterator[tuple[Array,
         odds = rules.log_odds(sample.x.take(rows, axis=0))
         real = np.take_along_axis(held, rows, axis=1)  # the others are padding
         yield np.nonzero(real)[0], rows[real], odds[:, real]
+
+
+def canonical_functions(rules: LinearRules) -> tuple[Array, Array]:
+    """Eigenvalues of W^-1 H (B, K - 1), and their vectors (B, K - 1, p) of unit pooled variance.
+
+    With D the deviations of the group means, times the root of the group sizes, H = D'D. So the
+    K x K matrix D S^-1 D' has the same eigenvalues, and S^-1 D' maps its vectors to the functions.
+    """
+    sizes, means = rules.sizes, rules.means
+    shares, roots = (sizes / sizes.sum(axis=1, keepdims=True))[:, None], np.sqrt(sizes)[:, :, None]
+    deviations = roots * (means - shares @ means)
+    solved = roots * (rules.weights - shares @ rules.weights)
+    values, vectors = np.linalg.eigh(solved @ deviations.mT)
+    values, vectors = values[:, :0:-1], vectors[:, :, :0:-1]
+    real = values > np.maximum(1e-14 * values[:, :1], 1e-24)
+    functions = np.sqrt(reciprocal(values, real))[:, :, None] * (vectors.mT @ solved)
+    signs = np.where(functions @ (means[:, -1] - means[:, 0])[:, :, None] < 0, -1, 1)
+    return values * real / degrees_of_freedom(sizes)[:, None], functions * signs

@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
-from analysis.inputs.paths import CHAPTERS, RESULTS
+from analysis.paths import CHAPTERS, RESULTS
 
 FOLDED = {"prose", "teaching", "solution"}  # the tags whose code JupyterLab hides
 METADATA = {

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.parameters import DEFAULTS, Parameters, read_assignment, read_file, validate
+from analysis.errors import InputError
+from analysis.parameters import DEFAULTS, Parameters, read_assignment, read_file, validate
 from analysis.report import signals
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.parameters import DEFAULTS, Parameters
-from analysis.inputs.paths import HOME, NOTEBOOKS
+from analysis.errors import InputError
+from analysis.parameters import DEFAULTS, Parameters
+from analysis.paths import HOME, NOTEBOOKS
 from analysis.report import ownership
 from analysis.report.ownership import Kind
 from analysis.report.signals import uninterrupted

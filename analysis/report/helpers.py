@@ -3,11 +3,11 @@
 import zipfile
 from pathlib import Path
 
-from analysis.inputs.paths import ADMISSIONS, DATA
+from analysis.paths import ADMISSIONS, DATA
 
 ARCHIVE = "helpers.zip"
 PACKAGE = Path(__file__).parents[1]
-FOLDERS = ("inputs", "models", "resampling", "studies", "display")
+FOLDERS = ("reading", "models", "resampling", "studies", "display", "lessons")
 BUNDLED = (ADMISSIONS, DATA / "published.yml")
 SET_UP = f"""\
 # Set-up: make the lesson's helpers importable. This installs nothing.
@@ -22,7 +22,7 @@ sys.path.insert(0, helpers_folder)"""
 
 def write_archive(folder: Path) -> None:
     """It holds no notebook, and so no solution. The same sources always give the same bytes."""
-    sources = [PACKAGE / "__init__.py"]
+    sources = list(PACKAGE.glob("*.py"))
     for name in FOLDERS:
         sources += [path for path in (PACKAGE / name).rglob("*") if path.suffix in (".py", ".yml")]
     members = {f"analysis/{path.relative_to(PACKAGE).as_posix()}": path for path in sources}

@@ -8,9 +8,9 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.parameters import DEFAULTS, Parameters, check
-from analysis.inputs.paths import RESULTS
+from analysis.errors import InputError
+from analysis.parameters import DEFAULTS, Parameters, check
+from analysis.paths import RESULTS
 from analysis.report import chapters
 
 SAVE_TO = "files"  # where the results notebook writes, inside its kernel's private folder

@@ -14,9 +14,9 @@ from typing import Any, Literal
 
 import nbformat
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.parameters import read_file, validate
-from analysis.inputs.paths import CHAPTERS
+from analysis.errors import InputError
+from analysis.parameters import read_file, validate
+from analysis.paths import CHAPTERS
 from analysis.report import chapters
 
 Kind = Literal["reports", "worksheets"]

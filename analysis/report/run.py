@@ -10,8 +10,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from analysis.inputs.parameters import ANALYSING, READING, Parameters, read_file, validate
-from analysis.inputs.paths import CHAPTERS, RESULTS, SPREADSHEETS
+from analysis.parameters import ANALYSING, READING, Parameters, read_file, validate
+from analysis.paths import ADMISSIONS, CHAPTERS, RESULTS, SPREADSHEETS
 from analysis.report import chapters, folder, injection, kernels, stored, worksheets
 
 # Longest first, so that no core is left alone with a long one at the end.
@@ -107,10 +107,12 @@ def _execute(
 
 def _analyse(parameters: Parameters, draft: Path) -> dict[str, Any]:
     """The spreadsheets and the sections of results.json, for a run of lessons alone."""
-    from analysis.report import record, spreadsheets
-    from analysis.resampling.analysis import analyse
+    from analysis.reading.read import read_table
+    from analysis.results import record, spreadsheets
+    from analysis.results.result import analyse
 
-    data = parameters.read()
+    options = parameters.changed([*READING, "predict"])
+    data = read_table(ADMISSIONS, parameters.group, parameters.features, **options)
     print(data)
     analysis = analyse(data, **parameters.pick(ANALYSING))
     spreadsheets.write_all(analysis, draft)

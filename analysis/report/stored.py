@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from analysis.inputs.parameters import FORMAT_VERSION, Parameters
+from analysis.parameters import FORMAT_VERSION, Parameters
 from analysis.report import chapters
 
 ANALYSIS_PLACES = 10

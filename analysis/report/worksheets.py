@@ -8,9 +8,9 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from analysis.inputs.errors import InputError
-from analysis.inputs.parameters import DEFAULTS, READING, Parameters
-from analysis.inputs.paths import ADMISSIONS, CHAPTERS
+from analysis.errors import InputError
+from analysis.parameters import DEFAULTS, READING, Parameters
+from analysis.paths import ADMISSIONS, CHAPTERS
 from analysis.report import chapters, helpers, injection
 
 STUDENTS, KEY = "students", "answer_key.html"
@@ -43,7 +43,7 @@ def patterns(parameters: Parameters) -> list[str]:
 
 def hand_out_table(parameters: Parameters, folder: Path) -> Parameters:
     """Save only the rows and columns that the lessons use, and give parameters that read those."""
-    from analysis.inputs.excerpt import lesson_table
+    from analysis.lessons.excerpt import lesson_table
 
     (folder / STUDENTS).mkdir()
     path = (folder / STUDENTS / _table_name(parameters)).resolve()
@@ -82,7 +82,7 @@ def _opening(source: Path, parameters: Parameters) -> list[NotebookNode]:
 def _student_cells(
     source: Path, notebook: NotebookNode, parameters: Parameters
 ) -> Iterator[NotebookNode]:
-    from analysis.display.exercises import answer_cell
+    from analysis.lessons.exercises import answer_cell
 
     number = ""  # of the latest exercise
     for cell in notebook.cells:

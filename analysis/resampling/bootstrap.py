@@ -7,15 +7,13 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
+from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array
-from analysis.models.canonical import canonical_functions
-from analysis.models.model import Model
-from analysis.models.printing import Printable
+from analysis.models.model import Model, Printable
 from analysis.models.procedure import Components, Options, Procedure
-from analysis.models.rules import LinearRules
-from analysis.models.table.priors import Priors
-from analysis.models.table.sample import Sample
+from analysis.models.rules import LinearRules, canonical_functions
+from analysis.models.sample import Sample
 from analysis.resampling import plans
 from analysis.resampling.bootstrap_estimates import NAMES, Tally, combine, no_information_rates
 

@@ -5,7 +5,7 @@ import numpy as np
 from analysis.models.arrays import CACHE_CELLS, Array, chunks, reciprocal
 from analysis.models.decision import Decision
 from analysis.models.rules import Rules
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 NAMES = [
     "apparent",
@@ -16,6 +16,17 @@ NAMES = [
     ".632",
     ".632+",
 ]
+ESTIMATE_TITLES = {
+    "apparent": "apparent",
+    "on_resample": "on the resample",
+    "on_original": "on the original rows",
+    "optimism_corrected": "optimism-corrected",
+    "leave_one_out_bootstrap": "leave-one-out bootstrap",
+    ".632": ".632",
+    ".632+": ".632+",
+    "leave_one_out": "leave-one-out",
+    "k_fold": "k-fold",
+}
 BATCHES = 20  # runs of consecutive resamples, kept apart for the jackknife
 
 

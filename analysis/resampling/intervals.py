@@ -58,21 +58,21 @@ def share_interval(flags: Any, clusters: Any = None) -> tuple[float, float]:
 
 
 def effective_cases(
-    error: float, n: float, p: float, chance: float, wavering: float = 0
+    error: float, n: float, p: float, chance: float, choice_variance: float = 0
 ) -> tuple[float, float]:
     """The numbers of cases that stand for n independent rows, in the lower and the upper limit.
 
     A choice that no single row overturns flatters every left-out row alike, and one that hangs in
-    the balance turns against each. `wavering` allows for both.
+    the balance turns against each. `choice_variance` allows for both.
     """
     near_chance = min(error / chance, 1)
     dependence = max(min(p / n, MOST_CROWDED), AT_CHANCE * near_chance**2)
-    base = 1 + wavering * near_chance
+    base = 1 + choice_variance * near_chance
     return n / (base + LOWER * dependence), n / (base + UPPER * dependence)
 
 
 def error_interval(
-    error: float, n: float, p: float, chance: float, wavering: float = 0
+    error: float, n: float, p: float, chance: float, choice_variance: float = 0
 ) -> tuple[float, float]:
     """A 95% interval, given the error of a rule that only guesses.
 
@@ -80,7 +80,7 @@ def error_interval(
     from it. The true error cannot, so such an error counts as chance. And one mistake can
     befall however good a rule, so it does not lift the lower limit from 0.
     """
-    for_low, for_high = effective_cases(error, n, p, chance, wavering)
+    for_low, for_high = effective_cases(error, n, p, chance, choice_variance)
     centre = min(error, chance)
     low = wilson(centre, for_low)[0] if error * n > 1.5 else 0.0
     return low, max(wilson(centre, for_high)[1], error)

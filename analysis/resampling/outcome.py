@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.decision import confusion_table, posteriors
-from analysis.models.printing import Printable
-from analysis.models.table.sample import Outline
+from analysis.models.model import Printable
+from analysis.models.sample import Outline
 from analysis.resampling import intervals
 from analysis.resampling.bootstrap_estimates import no_information_rates
 
@@ -28,8 +28,10 @@ class Validation(Printable):
     title: str
     n_singular: int  # fits in which LDA stood in for QDA
     sample: Outline
-    breadth: float  # the predictors with which plain LDA would be as unsteady as this method
-    wavering: float  # what a choice inside each fit adds to that
+    effective_predictors: (
+        float  # the predictors with which plain LDA would be as unsteady as this method
+    )
+    choice_variance: float  # what a choice inside each fit adds to that
     classes: Array  # (repeats, n), in the sample's order
     odds: Array | None  # (K, n), in the sample's order
 
@@ -134,7 +136,13 @@ class Validation(Printable):
 
     @property
     def _figures(self) -> tuple[float, float, float, float, float]:
-        return self.error, self._cases(), self.breadth, self.chance, self.wavering
+        return (
+            self.error,
+            self._cases(),
+            self.effective_predictors,
+            self.chance,
+            self.choice_variance,
+        )
 
     def _cases(self, rows: Array | slice = slice(None)) -> float:
         units = self.sample.units

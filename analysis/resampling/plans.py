@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.inputs.errors import InputError, Undefined
-from analysis.inputs.progress import with_progress
+from analysis.errors import InputError, Undefined
+from analysis.models.arguments import whole_number
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
 from analysis.models.methods.base import Method
-from analysis.models.table.arguments import whole_number
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
+from analysis.progress import with_progress
 
 STEP = 2.5e10  # the most work between two reports of progress
 

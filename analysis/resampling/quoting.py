@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.procedure import Procedure
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
@@ -33,13 +33,15 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
 
     left_out = LeftOut(procedure)
     refits, work = len(left_out.refits), method.work(*sample.dimensions)
-    allowed = budget.DEAR_LEAVE_ONE_OUT if method.dear_refits else budget.LEAVE_ONE_OUT
+    allowed = budget.SLOW_LEAVE_ONE_OUT if method.slow_refits else budget.LEAVE_ONE_OUT
     if refits > n_folds and refits * work > allowed:
         return Quote(k_fold(n_folds), None, budget.TOO_SLOW)
     finished = left_out.finish()
     # Taking one of a group's m units moves its mean away from new cases by p / m^2 in squared
     # distance. Past p = m^3 / 12, that shifts the scores by a tenth of their spread.
     units = sample.units.per_group
-    if method.tilts(sample) and sample.shape[1] > max(sample.units.count, units.min() ** 3 / 12):
+    if method.needs_balanced_folds(sample) and sample.shape[1] > max(
+        sample.units.count, units.min() ** 3 / 12
+    ):
         return Quote(k_fold(int(max(units.min(), units.max() // 2))), finished, TILTED)
     return Quote(finished, finished)

@@ -5,11 +5,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks
 from analysis.models.methods.base import Method, fit_all
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import held_out
-from analysis.models.table.priors import Priors
 from analysis.resampling import plans
 from analysis.resampling.outcome import Validation
 
@@ -107,8 +107,8 @@ class _Run:
             title=method.title,
             n_singular=self.stand_ins[which],
             sample=sample.outline(),
-            breadth=method.breadth(sample),
-            wavering=method.wavering,
+            effective_predictors=method.effective_predictors(sample),
+            choice_variance=method.choice_variance,
             classes=classes,
             odds=odds,
         )

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from analysis.inputs.paths import DATA
+from analysis.paths import DATA
 
 
 class Verdict(StrEnum):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from analysis.inputs.errors import InputError, suggest
+from analysis.errors import InputError, suggest
 from analysis.models.arrays import Array
 from analysis.models.model import Model
 

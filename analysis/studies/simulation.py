@@ -10,8 +10,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from analysis.inputs.progress import with_progress
 from analysis.models.arrays import Array, chunks
+from analysis.progress import with_progress
 from analysis.studies.populations import Setting
 
 Record = dict[str, Any]

@@ -19,9 +19,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from threadpoolctl import threadpool_limits
 
 from analysis import bootstrap, cross_validate, leave_one_out
+from analysis.models.arguments import prepare
 from analysis.models.covariance.pooled import whole_moments
 from analysis.models.methods.shrinkage_lda import ShrinkageLDA
-from analysis.models.table.arguments import prepare
 from analysis.resampling.plans import Folds
 
 # work, method, n, p, groups, our resamples, the peers' fits, target

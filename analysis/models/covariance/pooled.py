@@ -21,7 +21,7 @@ from analysis.models.arrays import (
     reciprocal,
 )
 from analysis.models.covariance.stacks import SINGULAR, Covariance
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 CANCELLATION = 1e-4  # a scatter below this share of the sums it came from has lost four digits
 

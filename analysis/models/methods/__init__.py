@@ -4,7 +4,8 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any
 
-from analysis.inputs.errors import InputError, Undefined, suggest
+from analysis.errors import InputError, Undefined, suggest
+from analysis.models.arguments import is_count
 from analysis.models.decision import Decision
 from analysis.models.methods.auto import by_shape
 from analysis.models.methods.base import Method
@@ -14,10 +15,9 @@ from analysis.models.methods.logistic import Logistic
 from analysis.models.methods.pca_lda import PcaLDA
 from analysis.models.methods.qda import QDA
 from analysis.models.methods.refit import Refit, is_classifier
-from analysis.models.methods.selection import Selected, counts_to_try
 from analysis.models.methods.shrinkage_lda import ShrinkageLDA
-from analysis.models.table.arguments import is_count
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
+from analysis.models.steps.selection import Selected, counts_to_try
 
 # Simplest first, which is the order in which `best` breaks ties.
 REGISTRY: list[Method] = [

@@ -1,6 +1,6 @@
 """What `method="auto"` means. The table's shape decides, never its errors."""
 
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 def by_shape(sample: Sample, select: int | str | None) -> str:

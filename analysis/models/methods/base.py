@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.models.arrays import Array
 from analysis.models.rules import Rules
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 CALL = 3e6  # the work of calling a method, however little it is given to do
 
@@ -21,9 +21,9 @@ class Method:
     name: str
     title: str
     contender = True  # whether `best` considers it
-    dear_refits = False  # whether those of leave-one-out can take several times their `work`
+    slow_refits = False  # whether those of leave-one-out can take several times their `work`
     fits_in_bulk = False  # whether a whole block of fits is quick, and much quicker than its parts
-    wavering = 0.0  # what a choice inside each fit adds to the variance of a left-out error
+    choice_variance = 0.0  # what a choice inside each fit adds to the variance of a left-out error
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
         """One rule for each row of case counts (B, n)."""
@@ -53,11 +53,11 @@ class Method:
         """Roughly in proportion to the time of one fit: 1e10 is a second or two."""
         return n * (p + groups) * (min(n, p) + 50)
 
-    def breadth(self, sample: Sample) -> float:
+    def effective_predictors(self, sample: Sample) -> float:
         """The predictors with which plain LDA would be as unsteady. The interval widens with it."""
         return sample.shape[1]
 
-    def tilts(self, sample: Sample) -> bool:
+    def needs_balanced_folds(self, sample: Sample) -> bool:
         """Whether many predictors would turn its rule against a group that has lost a unit."""
         return True
 

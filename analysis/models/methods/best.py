@@ -6,24 +6,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import Array, chunks
 from analysis.models.decision import Decision
 from analysis.models.methods.base import Fit, Method, fit_all
 from analysis.models.rules import Assorted, Rules, held_out
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 INNER_FOLDS = 5
-WAVERING = 1.5  # chosen by simulation
+CHOICE_VARIANCE = 1.5  # chosen by simulation
 
 
 class Best(Method):
-    dear_refits = True
+    slow_refits = True
 
     def __init__(self, candidates: list[Method], decision: Decision) -> None:
         """The candidates come simplest first, since the first of those that tie is chosen."""
         self.candidates, self.decision = candidates, decision
-        self.wavering = max(WAVERING, *(candidate.wavering for candidate in candidates))
+        self.choice_variance = max(
+            CHOICE_VARIANCE, *(candidate.choice_variance for candidate in candidates)
+        )
         self.name, self.title = candidates[0].name, candidates[0].title
         if any(candidate.name != self.name for candidate in candidates):
             self.name, self.title = "best", "the best method"
@@ -51,11 +53,11 @@ class Best(Method):
         each = [candidate.work(n, p, groups) for candidate in self.candidates]
         return INNER_FOLDS * (max(each) + sum(each) / 3)
 
-    def breadth(self, sample: Sample) -> float:
-        return max(candidate.breadth(sample) for candidate in self.candidates)
+    def effective_predictors(self, sample: Sample) -> float:
+        return max(candidate.effective_predictors(sample) for candidate in self.candidates)
 
-    def tilts(self, sample: Sample) -> bool:
-        return any(candidate.tilts(sample) for candidate in self.candidates)
+    def needs_balanced_folds(self, sample: Sample) -> bool:
+        return any(candidate.needs_balanced_folds(sample) for candidate in self.candidates)
 
     def _mistakes(self, sample: Sample, counts: Array) -> Array:
         """(candidates, B) left-out mistakes, at their costs and as often as each row was drawn."""

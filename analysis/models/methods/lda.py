@@ -5,12 +5,12 @@ from analysis.models.covariance.inverse import Standardised, invert
 from analysis.models.covariance.pooled import Moments
 from analysis.models.methods.lda_left_out import left_out_log_odds
 from analysis.models.methods.linear import Linear, Metric
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 class LDA(Linear):
     name, title = "lda", "LDA"
-    dear_refits = True  # the shortcut leaves only those that are nearly singular
+    slow_refits = True  # the shortcut leaves only those that are nearly singular
 
     def metric(self, moments: Moments) -> Metric:
         return Metric(invert(Standardised(moments)))

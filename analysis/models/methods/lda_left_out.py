@@ -19,7 +19,7 @@ from analysis.models.covariance.inverse import Standardised, invert
 from analysis.models.covariance.pooled import CANCELLATION, whole_moments
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 def left_out_log_odds(sample: Sample) -> tuple[Array, Array] | None:

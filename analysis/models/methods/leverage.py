@@ -14,7 +14,7 @@ import numpy as np
 
 from analysis.models.arrays import CACHE_CELLS, Array, chunks, inverses_and_logs, norms
 from analysis.models.covariance.pooled import CANCELLATION
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 class Complement(NamedTuple):

@@ -11,7 +11,7 @@ from analysis.models.covariance.inverse import Precision
 from analysis.models.covariance.pooled import Moments, moments_of, whole_moments
 from analysis.models.methods.base import Fit, Method
 from analysis.models.rules import LinearRules, Rules
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from analysis.models.arrays import Array, reciprocal
 from analysis.models.decision import posteriors
 from analysis.models.methods.base import CALL, Fit
 from analysis.models.methods.refit import Refit
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 PENALTY = 1e-4  # times half the sum of the squared coefficients of the standardised predictors
 CONVERGED = 1e-7  # the loss that a further step could save

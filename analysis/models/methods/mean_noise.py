@@ -10,7 +10,7 @@ from analysis.models.arrays import Array, reciprocal
 from analysis.models.covariance.inverse import Precision
 from analysis.models.covariance.pooled import Moments, degrees_of_freedom, weighted_covariance
 from analysis.models.covariance.stacks import SINGULAR
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 MOST_ROUNDS, SETTLED = 30, 1e-8
 

@@ -11,7 +11,7 @@ from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
 from analysis.models.methods.base import Method
 from analysis.models.methods.linear import Linear, Metric
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 COUNTS_TRIED = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import (
     CACHE_CELLS,
     Array,
@@ -21,7 +21,7 @@ from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
 from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
 from analysis.models.rules import Assorted, Rules
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +160,7 @@ class QDA(Method):
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2
 
-    def breadth(self, sample: Sample) -> float:
+    def effective_predictors(self, sample: Sample) -> float:
         """The smallest group must estimate a whole covariance by itself."""
         return float(sample.shape[1] * len(sample.x) / sample.sizes.min())
 

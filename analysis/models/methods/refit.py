@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import InputError
+from analysis.errors import InputError
 from analysis.models.arrays import Array
 from analysis.models.methods.base import CALL, Method
 from analysis.models.rules import Rules
-from analysis.models.table.sample import Outline, Sample
+from analysis.models.sample import Outline, Sample
 
 IMPOSSIBLE = 1e-300  # stands for a probability of 0, so that log odds stay finite
 

@@ -8,7 +8,7 @@ from analysis.models.covariance.pooled import Moments, degrees_of_freedom
 from analysis.models.covariance.stacks import ROUNDING
 from analysis.models.methods.linear import Linear, Metric
 from analysis.models.methods.mean_noise import mean_noise
-from analysis.models.table.sample import Sample
+from analysis.models.sample import Sample
 
 
 class ShrinkageLDA(Linear):
@@ -21,7 +21,7 @@ class ShrinkageLDA(Linear):
         offsets = mean_noise(moments, precision, shrinkage) / 2
         return Metric(precision, offsets, facts={"shrinkage": shrinkage})
 
-    def tilts(self, sample: Sample) -> bool:
+    def needs_balanced_folds(self, sample: Sample) -> bool:
         return False  # its constants allow for the unit that is lost
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.model import Model
 
 

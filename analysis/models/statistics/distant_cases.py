@@ -8,8 +8,8 @@ from scipy import special
 
 from analysis.models.arrays import Array, reciprocal
 from analysis.models.model import Model
+from analysis.models.sample import Sample
 from analysis.models.statistics.within import MOST_INVERTED, Spread
-from analysis.models.table.sample import Sample
 
 RARE = 0.001  # the share of a normal group's own new cases that are taken for strangers
 WIDE_MARGIN = 2  # without a covariance matrix: how far past its own rows a group reaches

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import Array
-from analysis.models.methods.stepwise import rao_f
 from analysis.models.model import Model
 from analysis.models.statistics.separators import constant_separators
 from analysis.models.statistics.within import Spread
+from analysis.models.steps.stepwise import rao_f
 
 
 def wilks_tests(model: Model) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.model import Model
 

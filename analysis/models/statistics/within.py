@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.inputs.errors import Undefined
+from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.covariance.inverse import Standardised
 from analysis.models.covariance.pooled import whole_moments

@@ -12,8 +12,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
-from analysis.inputs.parameters import as_yaml
-from analysis.inputs.paths import ADMISSIONS
+from analysis.parameters import as_yaml
+from analysis.paths import ADMISSIONS
 from analysis.report import chapters
 from analysis.report.page import links, typesetting
 from analysis.report.page.fonts import font_faces

@@ -1,1 +1,0 @@
-"""What the reader says of a table: its notes, its cautions and its refusals."""

@@ -1,0 +1,184 @@
+"""The small, well-behaved part of a table on which a lesson works by hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis import paths
+from analysis.errors import InputError
+from analysis.reading.data import Data
+from analysis.reading.read import read_table
+from analysis.reading.text import guarded, position_of, unguarded, whole_or_text
+from analysis.reading.wording import counted
+
+MOST_GROUPS = 4
+MOST_PREDICTORS = 6
+MOST_ROWS = 200
+FEWEST_IN_GROUP = 6
+ROWS_A_PREDICTOR = 6  # a resample has about two thirds of the rows, and must be of full rank
+TOLERANCE = 0.02  # the share of a predictor's variance that those before it must leave unexplained
+MARK = "excerpt: "  # opens a saved excerpt, which is then read back with nothing picked or left out
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Rows and predictors for a lesson. `note` says what was picked, or is empty if all was."""
+
+    features: pd.DataFrame
+    groups: pd.Series
+    name: str
+    note: str
+
+    def prior(self, priors: str | Mapping[Any, float]) -> pd.Series:
+        """The share of each group here, in sorted order, for the parameter `priors`."""
+        shares = self.groups.groupby(self.groups).size().astype(float).rename("prior")
+        if priors == "equal":
+            shares[:] = 1.0
+        elif not isinstance(priors, str):
+            for group in shares.index:
+                if (position := position_of(group, priors)) is None:
+                    raise InputError(f"priors gives no share for the group {str(group)!r}.")
+                shares.loc[group] = priors[list(priors)[position]]
+        elif priors != "proportional":
+            raise InputError(f"priors must be proportional, equal or shares; it is {priors!r}.")
+        return shares / shares.sum()
+
+    def to_csv(self, path: str | PathLike[str]) -> None:
+        """Save just these rows and columns, for `lesson_table` to read back."""
+        table = pd.concat([self.groups.map(guarded), self.features], axis=1)
+        table = table.rename(index=guarded, columns=guarded)
+        table.to_csv(path, index_label=f"{MARK}{self.features.index.name}", encoding="utf-8-sig")
+
+
+def lesson_table(
+    table: str | PathLike[str] | None = None,
+    group: str = "group",
+    features: list[str] | None = None,
+    **reading: Any,
+) -> Excerpt:
+    """The admissions table, or a part of `table`. `reading` holds options of `read_table`.
+
+    The part is picked without chance, and without regard to how well it separates the groups.
+    """
+    path = paths.ADMISSIONS if table is None else paths.locate(Path(table))
+    if _is_saved_excerpt(path):
+        return _load(path, features)
+    reading.pop("predict", None)
+    data = read_table(path, group, features, **reading)
+    rows = _pick_rows(data)
+    labels = data.row_labels[rows]
+    words = data.groups.iloc[rows].astype(str).tolist()
+    groups = pd.Series(whole_or_text(words), labels, name=data.groups.name)
+    picked = data.features.iloc[rows].set_axis(labels)
+    picked = picked[_pick_predictors(picked, groups)]
+    return Excerpt(picked, groups, data.name, _note(data, rows, picked.shape[1]))
+
+
+def _pick_rows(data: Data) -> np.ndarray:
+    """Positions of rows, evenly spaced within each of the largest groups."""
+    rows = pd.DataFrame({"group": pd.factorize(data.groups)[0]})
+    pools = [rows]  # the most nearly independent first
+    if data.clusters is not None:
+        rows["cluster"] = pd.factorize(data.clusters)[0]
+        pools = [rows.drop_duplicates("cluster"), rows.drop_duplicates(), rows]
+    for pool in pools:
+        sizes = pool["group"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        sizes = sizes[sizes >= FEWEST_IN_GROUP].iloc[:MOST_GROUPS]
+        if len(sizes) >= 2:
+            break
+    else:
+        raise InputError(
+            f"The lessons need two groups of at least {FEWEST_IN_GROUP} rows each, and "
+            f"{data.name} has not. The results, without --chapters or --worksheets, need fewer."
+        )
+    share = min(MOST_ROWS / sizes.sum(), 1)
+    picked = []
+    for group, size in sizes.items():
+        members = pool.index[pool["group"] == group]
+        wanted = max(int(size * share), min(size, 2 * FEWEST_IN_GROUP))
+        picked.append(members[np.arange(wanted) * size // wanted])
+    return np.sort(np.concatenate(picked))
+
+
+def _pick_predictors(features: pd.DataFrame, groups: pd.Series) -> list[str]:
+    """The first predictors that vary freely within the groups, and apart from one another.
+
+    Those of two values make poor pictures, and are taken only if nothing else will do.
+    """
+    codes = pd.factorize(groups)[0]
+    scaled = features / features.abs().max().replace(0, 1)
+    residuals = scaled - scaled.groupby(codes).transform("mean")
+    most = np.clip((len(groups) - groups.nunique()) // ROWS_A_PREDICTOR, 2, MOST_PREDICTORS)
+    names: list[str] = []
+    basis = np.empty((len(groups), 0))
+    two_valued = features.nunique() <= 2
+    for name in two_valued.sort_values(kind="stable").index:
+        if len(names) >= (2 if two_valued[name] else most):
+            break
+        residual = residuals[name].to_numpy()
+        rest = residual - basis @ (basis.T @ residual)
+        if rest @ rest <= TOLERANCE * (residual @ residual):
+            continue
+        at_mode = pd.crosstab(features[name].to_numpy(), codes).max().sum()
+        if len(groups) - at_mode < min(20, len(groups) / 2):
+            continue  # a resample could miss every row in which it varies
+        names.append(name)
+        basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+    if len(names) < 2:
+        raise InputError(
+            "The lessons need two predictors that vary within the groups, and not in step with "
+            "each other. The results, without --chapters or --worksheets, need only one."
+        )
+    return [name for name in features if name in names]
+
+
+def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
+    sizes = {
+        "row": (len(rows), data.rows_read),
+        "group": (data.groups.iloc[rows].nunique(), len(data.losses)),
+        "predictor": (n_predictors, data.features.shape[1]),
+    }
+    parts = [
+        f"{used:,} of its {counted(whole, noun)}"
+        for noun, (used, whole) in sizes.items()
+        if used < whole
+    ]
+    sentences = []
+    if parts:
+        sentences.append(
+            f"This lesson uses a part of the table that suits work by hand: {' and '.join(parts)}."
+        )
+    if data.gaps == "fill":
+        sentences.append("Gaps were filled without looking at the groups.")
+    if data.clusters is not None and data.clusters.iloc[rows].duplicated().any():
+        sentences.append(
+            "Some of these rows belong together, and the lesson treats them as independent, so "
+            "its error rates may be too low."
+        )
+    return " ".join(sentences)
+
+
+def _is_saved_excerpt(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(len(MARK) + 1).lstrip('"').startswith(MARK)
+
+
+def _load(path: Path, features: list[str] | None) -> Excerpt:
+    cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding="utf-8-sig")
+    (label, *labels), (group, *groups), *columns = (
+        cells[position].map(unguarded).tolist() for position in cells
+    )
+    index = pd.Index(whole_or_text(labels), name=label.removeprefix(MARK))
+    try:
+        table = pd.DataFrame({name: list(map(float, rest)) for name, *rest in columns}, index)
+        table = table[features] if features else table
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{path.name} has no such number or column: {error}.") from None
+    return Excerpt(table, pd.Series(whole_or_text(groups), index, name=group), path.name, "")

@@ -1,0 +1,252 @@
+"""The user's table, arranged for fitting: sorted by group, with the sums that all fits share."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
+from analysis.models.units import Units
+from analysis.reading.rows.repeats import row_patterns
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A term is a numeric column, or the indicators of a text column, which stand side by side."""
+
+    names: list[object]
+    firsts: Array  # (T,) each term's first column
+    widths: Array  # (T,) its number of columns
+    of_column: Array  # (p,)
+
+    @classmethod
+    def of(cls, columns: pd.Index, x: Array) -> "Terms":
+        """Indicators are named "column: level", and a row has a 1 in at most one of them."""
+        given, widths = list(columns), []
+        names: list[object] = []
+        for stem, run in groupby(range(len(given)), lambda j: _stem(given[j], x[:, j])):
+            together = list(run)
+            if stem is not None and x[:, together].sum(axis=1).max() <= 1:
+                names.append(stem)
+                widths.append(len(together))
+            else:
+                names += [given[j] for j in together]
+                widths += [1] * len(together)
+        of_column = np.repeat(np.arange(len(widths)), widths)
+        return cls(names, np.cumsum(widths) - widths, np.array(widths), of_column)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def columns(self, term: int) -> Array:
+        return self.firsts[term] + np.arange(self.widths[term])
+
+
+def _stem(name: object, values: Array) -> str | None:
+    if isinstance(name, str) and ": " in name and ((values == 0) | (values == 1)).all():
+        return name.rpartition(": ")[0]
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A table of n rows, p predictors and K groups, sorted by group: all but its values."""
+
+    codes: Array  # (n,) each row's group, counted from 0
+    order: Array  # (n,) each row's position in the user's table
+    sizes: Array  # (K,)
+    priors: Array  # (K,)
+    labels: pd.Index  # (K,)
+    names: pd.Index  # (p,)
+    index: pd.Index  # (n,) the user's row ids, in the user's order
+    units: Units
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.codes), len(self.names)
+
+    @property
+    def dimensions(self) -> tuple[int, int, int]:
+        """n, p and K."""
+        return *self.shape, len(self.sizes)
+
+    @property
+    def freedom(self) -> int:
+        """n - K."""
+        return len(self.codes) - len(self.sizes)
+
+    @property
+    def named(self) -> bool:
+        """Whether the predictors came with names, as a DataFrame."""
+        return not isinstance(self.names, pd.RangeIndex)
+
+    @property
+    def block_size(self) -> int:
+        """Resamples to fit at once: enough to share the set-up, few enough to bound the memory."""
+        n, p = self.shape
+        per_fit = p * min(n, p) + len(self.sizes) * p
+        plenty = max(4 * CACHE_CELLS // (n + per_fit), 128)
+        return max(min(plenty, 2 * BLOCK_CELLS // per_fit, 32 * BLOCK_CELLS // n), 1)
+
+    def unsort(self, values: Array) -> Array:
+        """Put one value or vector per row back into the user's order."""
+        restored = np.empty_like(values)
+        restored[self.order] = values
+        return restored
+
+    def by_row(self, values: Array, name: object) -> pd.Series:
+        """One value per row, under the user's row ids."""
+        return pd.Series(self.unsort(values), self.index, name=name)
+
+    @cached_property
+    def groups(self) -> pd.Series:
+        """Each row's label, in the user's order."""
+        return pd.Series(self.labels[self.unsort(self.codes)], self.index)
+
+    @property
+    def lone_groups(self) -> pd.Index:
+        """Those that lie in a single unit, and so cannot be both fitted and tested."""
+        return self.labels[self.units.per_group < 2]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Outline):
+    """The table with its values, and the sums that every resample shares."""
+
+    x: Array  # (n, p)
+
+    @classmethod
+    def plain(cls, x: Array, sizes: Array, names: pd.Index) -> "Sample":
+        """Independent rows that are sorted already, in groups of these sizes."""
+        return cls(
+            codes=np.arange(len(sizes)).repeat(sizes),
+            order=np.arange(len(x)),
+            sizes=sizes,
+            priors=sizes / len(x),
+            labels=pd.RangeIndex(len(sizes)),
+            names=names,
+            index=pd.RangeIndex(len(x)),
+            units=Units.of_rows(sizes),
+            x=x,
+        )
+
+    def outline(self) -> Outline:
+        """For a result to keep, without holding on to a copy of a large table."""
+        return Outline(*(getattr(self, field.name) for field in fields(Outline)))
+
+    @cached_property
+    def starts(self) -> Array:
+        """(K,) The first row of each group."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """The rows of each group."""
+        return [slice(*ends) for ends in pairwise([*self.starts.tolist(), len(self.x)])]
+
+    @property
+    def whole(self) -> Array:
+        """(1, n) The case counts of the table itself."""
+        return np.ones((1, len(self.x)), dtype=np.uint8)
+
+    def group_sizes(self, counts: Array) -> Array:
+        """(B, n) case counts -> (B, K)."""
+        return np.add.reduceat(counts, self.starts, axis=1, dtype=float)
+
+    def on_columns(self, columns: Array) -> "Sample":
+        """The sample with only the columns at these positions."""
+        names = self.names[columns] if self.named else pd.RangeIndex(len(columns))
+        return replace(self, x=self.x.take(columns, axis=1), names=names)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.of(self.names, self.x)
+
+    @cached_property
+    def each_group(self) -> list["Sample"]:
+        """Every group as a sample of its own."""
+        return [
+            Sample.plain(self.x[span], self.sizes[k : k + 1], self.names)
+            for k, span in enumerate(self.spans)
+        ]
+
+    @cached_property
+    def cluster_means(self) -> "ClusterMeans":
+        from scipy import sparse  # only shrinkage by cluster needs it
+
+        pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
+        order = pairs.argsort(kind="stable")
+        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        n_rows = np.diff(starts, append=len(order))
+        shares = (1 / n_rows).repeat(n_rows)
+        means = sparse.csr_array((shares, order, np.append(starts, len(order)))) @ self.x
+        sample = Sample.plain(means, self.units.per_group, self.names)
+        return ClusterMeans(sample, order[starts], n_rows)
+
+    @cached_property
+    def typical(self) -> Array:
+        """(K, p) Values from the midst of each group, whatever its outliers."""
+        spaced = self.starts[:, None] + self.sizes[:, None] * np.arange(1, 10, 2) // 10
+        return np.sort(self.x[spaced], axis=1)[:, 2]
+
+    @cached_property
+    def origin(self) -> Array:
+        """(p,) A typical row. Scores are measured from it, so that an offset costs no digits."""
+        return np.sort(self.typical, axis=0)[len(self.sizes) // 2]
+
+    @cached_property
+    def centres(self) -> Array:
+        """(K, p) The whole table's group means, exact where a column is constant in a group."""
+        centres = self.x[self.starts]
+        for centre, span in zip(centres, self.spans, strict=True):
+            rows = self.x[span]
+            parts = chunks(len(rows), CACHE_CELLS // len(centre))
+            centre += sum((rows[part] - centre).sum(axis=0) for part in parts) / len(rows)
+        return centres
+
+    def residuals(self, rows: slice | Array = slice(None)) -> Array:
+        """The given rows, less their groups' centres."""
+        centres = self.centres.take(self.codes[rows], axis=0)
+        values = self.x[rows] if isinstance(rows, slice) else self.x.take(rows, axis=0)
+        return np.subtract(values, centres, out=centres)
+
+    @property
+    def between(self) -> Array:
+        """(K, p) D, such that D'D is the between-group scatter."""
+        gaps = self.centres - self.centres[0]
+        gaps -= np.average(gaps, axis=0, weights=self.sizes)
+        return gaps * np.sqrt(self.sizes)[:, None]
+
+    @cached_property
+    def scatter(self) -> Array:
+        """(p, p) The whole table's sums of squares and products about the centres."""
+        n, p = self.x.shape
+        total = np.zeros((p, p))
+        for part in chunks(n, max(CACHE_CELLS // p, 1024)):
+            residuals = self.residuals(part)
+            total += residuals.T @ residuals
+        return total
+
+    @cached_property
+    def twins(self) -> Array:
+        """(n,) A number shared by rows of one group that hold the same values."""
+        return row_patterns([self.codes, *self.x.T])
+
+    def distinct_rows(self, counts: Array) -> Array:
+        """(B, n) case counts -> (B,) the number of different rows in each resample."""
+        return np.array([np.count_nonzero(np.bincount(self.twins, each)) for each in counts])
+
+
+class ClusterMeans(NamedTuple):
+    """The mean of each group's rows in each cluster."""
+
+    sample: Sample  # with a row for each mean
+    first_rows: Array  # (C,) of the original sample
+    n_rows: Array  # (C,)
+
+    def weights(self, counts: Array) -> Array:
+        """(B, n) case counts -> (B, C) the cases that each mean stands for."""
+        return counts.take(self.first_rows, axis=1) * self.n_rows

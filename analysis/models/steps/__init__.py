@@ -1,0 +1,1 @@
+"""The steps that can come before a method: logs, screening and selection."""

@@ -1,1 +1,0 @@
-"""A table arranged for fitting: its checks, its groups, its units and its terms."""

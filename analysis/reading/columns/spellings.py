@@ -1,0 +1,81 @@
+"""Decide which spellings of a label mean the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from analysis.reading.text import fold
+
+WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,](?:0{0,2}|0{4,}))?|(-?\d\.\d+[eE]\+\d\d)")
+DECIMAL = re.compile(r"-?\d*\.?\d+")
+GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+")  # aa, a/a, aabb
+SHORT_WORDS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si", "up", "on"}
+SLIP_SHARE = 0.1  # a spelling in no more of its label's rows than this is a slip of the finger
+
+
+def plain(word: str) -> str:
+    """Write a whole number in one way: 1.0, 01 and 1.00e+00 are all 1."""
+    if not (match := WHOLE.fullmatch(word)):
+        return word
+    return str(int(match[1])) if match[1] else f"{float(word):.17g}"
+
+
+def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
+    """The label for each spelling, given its number of rows. With `literal`, none is merged."""
+    rivals = defaultdict(list)
+    for word in counts:
+        rivals[_key(word)].append(word)
+    labels: dict[str, str] = {}
+    for key, words in rivals.items():
+        if len(words) == 1:
+            labels[words[0]] = plain(words[0])
+        elif literal or _case_matters(key, words, counts):
+            labels.update(zip(words, words, strict=True))
+        else:
+            usual = max(words, key=counts.__getitem__)
+            labels.update(dict.fromkeys(words, plain(usual)))
+    return labels
+
+
+def match(words: Iterable[str], known: Iterable[str]) -> list[int]:
+    """The position of each word among labels that are already settled, or -1."""
+    exact = {label: position for position, label in enumerate(known)}
+    rivals = defaultdict(list)
+    for label in exact:
+        rivals[_key(label)].append(label)
+
+    def position(word: str) -> int:
+        key = _key(word)
+        if word not in exact and len(rivals[key]) == 1 and not GENOTYPE.fullmatch(key):
+            word = rivals[key][0]
+        return exact.get(word, -1)
+
+    return [position(word) for word in words]
+
+
+def much_alike(labels: list[str]) -> list[str]:
+    """The labels that differ from another only in case, or as 0.5 does from 0.50."""
+    rivals = defaultdict(list)
+    for label in labels:
+        rivals[float(label) if DECIMAL.fullmatch(label) else fold(label)].append(label)
+    return [label for alike in rivals.values() if len(alike) > 1 for label in alike]
+
+
+def _key(word: str) -> str:
+    """What the spellings of one label have in common."""
+    key = fold(plain(word))
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
+def _case_matters(key: str, words: list[str], counts: dict[str, int]) -> bool:
+    """Male, male and MALE are typing. Aa and aa, A and a, or hid and hId may well differ."""
+    if GENOTYPE.fullmatch(key):
+        return True
+    total = sum(counts[word] for word in words)
+    common = [word for word in words if counts[word] > max(1, SLIP_SHARE * total)]
+    if len(common) < 2:
+        return False
+    if key.isalpha() and len(key) <= 2:
+        return key not in SHORT_WORDS
+    parts = re.findall(r"[^\W\d_]+", " ".join(common))
+    return any(part not in (part.lower(), part.upper(), part.capitalize()) for part in parts)

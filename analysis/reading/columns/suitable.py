@@ -1,0 +1,117 @@
+"""Decide which columns are predictors."""
+
+import hashlib
+import re
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.progress import with_progress
+from analysis.reading.cells import is_blank
+from analysis.reading.columns import identifiers
+from analysis.reading.columns.values import Column, Reader
+
+COUNTER = "a counter"
+IDENTIFIER = "an identifier"
+NAMING = (COUNTER, IDENTIFIER)
+DATED = "a date or time"
+WEIGHT = "the file's weight variable"
+GIVES_AWAY = "labels that each fall in one group, which would give the answer away"
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"(-?\d+ days?,? )?\d+:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|(19|20)\d\d-[01]\d"
+    rf"|\d\d?[-. ]*{_MONTH}[-, ]*\d{{2,4}}|{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
+)
+DATE = re.compile(rf"({_DAY})([t ]{_TIME})?|{_TIME}", re.IGNORECASE)
+DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|timestamp|dob)(?![a-z])", re.IGNORECASE)
+AMOUNT = re.compile(r"^[-+]?[\d.,]+ ?")  # of 12.5 mm
+SPLIT_NAME = re.compile(r"(is[ _.]?)?(train|holdout)|is[ _.]?(test|training)|split|fold", re.I)
+
+
+def choose_columns(
+    reader: Reader, grouping: Column, features: list[str], set_aside: dict[str, str]
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """Every column but the group, predictors first, and the reason for leaving out the rest.
+
+    `set_aside` holds the columns that the user has ruled out, with reasons.
+    """
+    cells = reader.cells
+    if grouping.name in features:
+        raise InputError(f"{grouping.name!r} is the group, so it cannot be among --features.")
+    blank = {name for name in cells.unnamed if is_blank(cells.columns[name])}
+    ignored = blank | {grouping.name, cells.row_names}
+    names = dict.fromkeys([*features, *(name for name in cells.columns if name not in ignored)])
+    to_read = with_progress(names, "reading columns", len(names))
+    columns = {name: reader.column(name) for name in to_read}
+    reasons = {}
+    first_with: dict[bytes, str] = {}
+    known, named = ~grouping.gaps, set(features)
+    for name, column in columns.items():
+        if name in set_aside or name in named:
+            continue
+        reason = why_unsuitable(column, grouping.values, reader)
+        if features and reason not in (*NAMING, DATED):
+            reason = "not among the features named"
+        if reason is None and column.fault is None:
+            original = first_with.setdefault(_fingerprint(column, known), name)
+            reason = None if original == name else f"a duplicate of {original!r}"
+        if reason:
+            reasons[name] = reason
+    return columns, set_aside | reasons
+
+
+def is_constant(values: np.ndarray) -> bool:
+    return bool(values.min() == values.max())
+
+
+def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | None:
+    """Why a column is left out by default, if it is. `groups` is NaN for unknown cases."""
+    name, known = column.name, ~np.isnan(groups)
+    present = known & ~column.gaps
+    values = column.values[present]
+    declared = name in reader.categorical or name in reader.numeric
+    if name == reader.cells.weight:
+        return WEIGHT
+    if identifiers.is_counter(column, groups):
+        return COUNTER
+    if 2 * (len(values) + column.unread) < known.sum():
+        return "mostly empty" if len(values) else "empty"
+    if not declared and (name in reader.cells.dates or _is_dated(column, values)):
+        return DATED
+    if not declared and identifiers.is_identifier(column, groups):
+        units = {AMOUNT.sub("", level) for level in (column.levels or [])[:100]}
+        if len(units) == 1 and units != {""}:
+            return "numbers with text after them; if that is a unit, delete it to use the column"
+        return IDENTIFIER
+    if column.fault:
+        return None  # it is refused later, with its own message
+    if is_constant(values):
+        if column.merged:
+            return "constant but for its spelling, which the parameter categorical keeps"
+        return "constant"
+    if declared:
+        return None
+    if SPLIT_NAME.fullmatch(name) and len(np.unique(values)) <= min(10, len(values) / 2):
+        return "a division into training and test rows"
+    are_labels = column.levels is not None or identifiers.UNIT_NAME.fullmatch(name)
+    if are_labels and identifiers.lies_in_groups(pd.factorize(values)[0], groups[present]):
+        return GIVES_AWAY
+    return None
+
+
+def _is_dated(column: Column, values: np.ndarray) -> bool:
+    if column.levels is None:  # a spreadsheet's day count, 20240131, or seconds since 1970
+        return bool(DATE_NAME.search(column.name) and (values > 10_000).all())
+    dated = [DATE.fullmatch(level) is not None for level in column.levels[:100]]
+    return 2 * sum(dated) > len(dated)
+
+
+def _fingerprint(column: Column, rows: np.ndarray) -> bytes:
+    """Equal for equal numbers, and for text columns that divide the rows in the same way."""
+    values = column.values[rows] + 0.0  # -0.0 becomes 0.0
+    if column.levels is not None:
+        values = pd.factorize(values)[0]
+    return hashlib.sha256(values.tobytes()).digest()

@@ -1,0 +1,35 @@
+"""The section on the cases that go wrong."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.display import output, tables
+from analysis.models.decision import posteriors
+from analysis.results.result import Result
+from analysis.results.sections.phrases import MOST_CASES, probability
+
+
+def show(result: Result) -> None:
+    data, quoted = result.data, result.quoted
+    if quoted is None or not quoted.error:
+        return
+    wrong = np.flatnonzero(quoted.wrong)
+    odds, actual = quoted.log_odds.to_numpy(), result.model.group_numbers
+    called = result.model.sizes.index.get_indexer(quoted.predicted)
+    shortfalls = odds[wrong, actual[wrong]] - odds[wrong, called[wrong]]
+    worst = wrong[np.argsort(shortfalls.round(9), kind="stable")[:MOST_CASES]]
+    cases = {
+        "actual": data.groups.iloc[worst].astype(str).to_numpy(),
+        "predicted": quoted.predicted.iloc[worst].astype(str).to_numpy(),
+        "its posterior": posteriors(odds[worst].T)[range(len(worst)), called[worst]],
+    }
+    which = "Every row that is"
+    if len(worst) < len(wrong):
+        which = f"The {len(worst)} worst of the {len(wrong):,} rows that are"
+    output.section("The cases that go wrong", "mistakes")
+    tables.table(
+        pd.DataFrame(cases, data.row_labels[worst]),
+        f"""{which} misclassified when left out. A confident mistake may be a wrong label or an
+        unusual case. `predictions.csv` has every row.""",
+        {"its posterior": probability},
+    )

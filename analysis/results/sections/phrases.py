@@ -1,0 +1,89 @@
+"""Wording that several sections share."""
+
+import math
+
+import pandas as pd
+
+from analysis.display.words import count, name, names, percent
+from analysis.models import statistics
+from analysis.models.model import Model
+from analysis.resampling.outcome import Validation
+from analysis.results.result import Result
+
+MOST_CASES = 8  # rows to list; predictions.csv has them all
+MOST_GROUPS = 11  # a table with a column for each of more groups is folded
+MOST_PREDICTORS = 25  # up to here a table has a row for each
+STRONGEST = 10  # and beyond, a row for this many
+
+
+def span(low: float, high: float) -> str:
+    return f"{percent(low)} to {percent(high)}"
+
+
+def mistakes_in(validation: Validation) -> str:
+    """4 of 324."""
+    rows = len(validation.groups)
+    return f"{round(validation.error * rows):,} of {rows:,}"
+
+
+def by_number(how_many: int, one: str, several: str) -> str:
+    """The form of a word that agrees with a count."""
+    return one if how_many == 1 else several
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def group(label: object) -> str:
+    return f"group *{name(label)}*"
+
+
+def groups(labels: pd.Index | list, most: int = 6) -> str:
+    return f"{by_number(len(labels), 'group', 'groups')} {names(labels, most)}"
+
+
+def probability(value: float) -> str:
+    """With enough decimals to show how far it is from 1."""
+    if value > 1 - 1e-9:
+        return "> 0.999999999"
+    return f"{value:.{max(3, 2 - int(math.log10(1 - value)))}f}"
+
+
+def rule_title(model: Model) -> str:
+    """LDA, or LDA on 3 selected predictors."""
+    if model.selected is None:
+        return model.title
+    return f"{model.title} on {count(len(model.selected), 'selected predictor')}"
+
+
+def why_untested(result: Result) -> str | None:
+    """Completes "because ...", where tests that take rows to be independent are withheld."""
+    if result.data.clusters is None:
+        return None
+    return "rows of one cluster are not independent"
+
+
+def listed_predictors(model: Model) -> pd.Index:
+    """Those that get a row in a table: the selected ones, or all, or those of largest F."""
+    if model.selected:
+        return pd.Index(model.selected)
+    f = statistics.variable_tests(model).F.fillna(-1)
+    if len(f) <= MOST_PREDICTORS:
+        return f.index
+    return f.index[f.rank(method="first", ascending=False) <= STRONGEST]
+
+
+def which_are_listed(model: Model) -> str:
+    """A sentence for the caption of such a table, unless it lists them all."""
+    p = len(model.deviations)
+    if model.selected:
+        return "Only the selected predictors are listed."
+    if p > MOST_PREDICTORS:
+        return f"Only the {STRONGEST} predictors of largest *F*, out of {p:,}, are listed."
+    return ""
+
+
+def proviso(result: Result) -> str:
+    """For the title of a finding that rests on leaving out single rows."""
+    return ", if the rows are independent" if result.by_runs else ""

@@ -1,0 +1,157 @@
+"""Which predictors matter: their order of entry, how many are needed, and any give-aways."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.display import output, style, tables
+from analysis.display.figures import figure
+from analysis.display.output import finding, say
+from analysis.display.style import GREY, INK, canvas, colour, label, legend
+from analysis.display.words import count, name, names, number, percent, significant
+from analysis.models import statistics
+from analysis.models.model import Model
+from analysis.models.statistics.separators import dependent_columns, separators
+from analysis.results.result import Result
+from analysis.results.sections.phrases import by_number, why_untested
+
+NAMED_STEPS = 12  # a curve with more steps has no room for their names
+MOST_SHARES = 15
+
+
+def show(result: Result) -> None:
+    model = result.model
+    if len(model.deviations) == 1 and model.selected is None:
+        return
+    output.section("Which predictors matter", "predictors")
+    if model.steps is None:
+        _ranking(result)
+    else:
+        _steps(model.steps)
+        _shares(result)
+    _curve(result)
+
+
+def _ranking(result: Result) -> None:
+    strongest = statistics.variable_tests(result.model).F.nlargest(3).index
+    say(f"""Taken singly, the groups are furthest apart in {names(strongest)}
+    ([appendix A2](#means)).""")
+
+
+def _steps(steps: pd.DataFrame) -> None:
+    if steps.empty:
+        say("No predictor passes the test for entry.")
+        return
+    if (steps.action == "entered").all():
+        steps = steps.drop(columns="action")
+    tables.table(
+        steps,
+        """The order of entry. Wilks' lambda is the share of variation that the predictors so far
+        leave unexplained. *F* has no *P*, because each was the best of several.""",
+        {"Wilks' lambda": lambda value: significant(value, 7), "F": _f},
+    )
+
+
+def _f(value: float) -> str:
+    return number(value, 2) if value < 1e12 else "∞"
+
+
+def _shares(result: Result) -> None:
+    if result.bootstrap is None or result.bootstrap.selection_shares is None:
+        return
+    shares = result.bootstrap.selection_shares.sort_values(ascending=False, kind="stable")
+    selected = shares.index.isin(result.model.selected)
+    rows = pd.DataFrame({"resamples": shares, "whole table": selected})
+    often = (shares > 0) & (shares.rank(method="first", ascending=False) <= MOST_SHARES)
+    tables.table(
+        rows[often | selected],
+        f"""How firm is the selection? How often each predictor is chosen in
+        {count(result.bootstrap.n_resamples, "bootstrap resample")}. Those seldom chosen are not
+        all listed.""",
+        {"resamples": lambda share: percent(share, 0), "whole table": _chosen},
+    )
+
+
+def _chosen(selected: bool) -> str:
+    return "chosen" if selected else "not chosen"
+
+
+def _curve(result: Result) -> None:
+    if "curve" in result.skipped:
+        say(f"""The error is not plotted against the number of predictors, because
+        {name(result.skipped["curve"])}.""")
+    if result.curve is None or result.quoted is None:
+        return
+    figure(
+        _plot(result.curve, result.quoted.error),
+        f"""How many predictors are needed? The {result.curve_scheme} error with its 95%
+        interval, selecting afresh in each fit. The lowest point is optimistic; `select=best`
+        allows for that.""",
+        alt="A curve of the error against the number of predictors selected, inside a band.",
+    )
+
+
+def _plot(curve: pd.DataFrame, quoted: float) -> Figure:
+    named = len(curve) <= NAMED_STEPS
+    drawing, (axes,) = canvas(height=3.5 if named else 2.9)
+    axes.fill_between(curve.index, curve.low, curve.high, color=colour(0), alpha=0.15, linewidth=0)
+    axes.plot(curve.error, "o-", color=INK, label="with so many selected")
+    axes.axhline(quoted, color=GREY, linestyle=":", label="quoted error")
+    axes.set(xlabel="number of predictors", ylabel="left-out error", ylim=(0, None))
+    if named:
+        ticks = [f"{label(entered, 20)} ({step})" for step, entered in curve.entered.items()]
+        axes.set_xticks(curve.index, ticks, rotation=35, ha="right", rotation_mode="anchor")
+        axes.set(xlabel="predictor added on the whole table (and their number)")
+    else:
+        axes.locator_params(axis="x", integer=True)
+    style.as_percent(axes.yaxis)
+    legend(drawing, axes)
+    return drawing
+
+
+def headline(result: Result) -> None:
+    model = result.model
+    if model.selected == []:
+        text = "None separates the groups well enough to enter, so the rule goes by the priors."
+        finding("The selection keeps no predictor.", text, section="predictors")
+    elif model.selected is not None:
+        title = f"The selection keeps {names(model.selected, 5)}."
+        text = by_number(len(model.selected), "", "They are in order of entry.")
+        if not result.beats_guessing:
+            text = (
+                "Selection finds some even in noise, and this rule is not shown to beat guessing."
+            )
+        finding(title, text, section="predictors")
+    elif len(model.deviations) > 1:
+        _strongest(result)
+
+
+def _strongest(result: Result) -> None:
+    """Only predictors that pass a test are named. Where tests fail, the rule must have won too."""
+    tested = not (why_untested(result) or result.by_runs)
+    order = statistics.clear_differences(result.model)[: 3 if tested else 1]
+    if len(order) and (tested or result.beats_guessing):
+        title, text = f"The groups differ most in *{name(order[0])}*.", ""
+        if len(order) > 1:
+            text = (
+                f"Taken singly, {names(order[1:])} {by_number(len(order) - 1, 'is', 'are')} next."
+            )
+    elif tested:
+        title = "No single predictor clearly differs between the groups."
+        text = """None passes a 5% test, allowing for the number tested. Together they may still
+        separate the groups: the error rate measures that."""
+    else:
+        return
+    finding(title, text, section="predictors")
+
+
+def give_aways(model: Model) -> None:
+    alone, partly = separators(model)
+    dependent, together = dependent_columns(model)
+    advice = "Check that this would be known before the group is; if not, use `--exclude`."
+    for columns, which in ((alone, "the groups"), (partly, "some of the groups")):
+        if columns:
+            subject = by_number(len(columns), names(columns), f"Each of {names(columns)}")
+            finding(f"{subject} separates {which} by itself.", advice, section="means")
+    if together:
+        title = f"A combination of {names(dependent)} separates the groups."
+        finding(title, advice, section="rule")

@@ -1,0 +1,111 @@
+"""The section on the rule: what was fitted, and how to apply it by hand."""
+
+from analysis.display import output, tables
+from analysis.display.output import say
+from analysis.display.words import count, name, names, number, significant
+from analysis.errors import Undefined
+from analysis.models import printed_rule
+from analysis.models.model import Model
+from analysis.models.statistics.separators import constant_separators, dependent_columns
+from analysis.results.result import Result
+from analysis.results.sections.phrases import MOST_GROUPS, MOST_PREDICTORS, group
+
+
+def show(result: Result) -> None:
+    model = result.model
+    output.section("The rule", "rule")
+    say(f"{_choice(result)} {_fitting(model)} {_redundancy(model)}")
+    if model.selected == []:
+        say("With no predictor selected, it gives every case the same group.")
+        return
+    try:
+        functions = model.classification_functions
+    except Undefined:
+        say("It has no short formula. To classify new cases, give their file with `--predict`.")
+        return
+    if len(model.in_use.names) > MOST_PREDICTORS:
+        _refer_to_file(model)
+    elif functions.shape[1] == 2:
+        _one_line(model)
+    else:
+        classification_functions(model)
+
+
+def _choice(result: Result) -> str:
+    model = result.model
+    if model.candidates is not None:
+        return f"""Of {count(len(model.candidates), "candidate")}, an inner cross-validation chose
+        {name(model.choice)}."""
+    if result.automatic:
+        return f"The method is {model.title}, chosen from the table's shape alone."
+    return f"The method is {model.title}."
+
+
+def _fitting(model: Model) -> str:
+    p = len(model.in_use.names)
+    if not model.linear:
+        return ""
+    if model.shrinkage is not None:
+        return f"""It multiplies every within-group correlation by {number(1 - model.shrinkage, 3)}
+        (Ledoit and Wolf 2004). Scores and distances refer to that covariance."""
+    if model.n_components:
+        return f"""It fits LDA to {count(model.n_components, "principal component")} of the
+        correlation matrix, and carries the coefficients back to the predictors."""
+    if model.dimension < p:
+        return f"""The pooled covariance is singular, so the rule uses only {model.dimension:,} of
+        the {p:,} directions."""
+    return ""
+
+
+def _redundancy(model: Model) -> str:
+    dependent, separating = dependent_columns(model)
+    sentences = []
+    if dependent:
+        sentences.append(f"""Within the groups, one of {names(dependent, 10)} can be computed from
+        the others.""")
+    if model.linear and (separating or constant_separators(model).any()):
+        sentences.append("""Where groups differ with no spread within them, the rule assumes a tiny
+        variance. Its classes do not depend on how tiny, but its coefficients, distances and
+        eigenvalues do.""")
+    return " ".join(sentences)
+
+
+def _refer_to_file(model: Model) -> None:
+    say("""It is too long to print, and `functions.csv` has it. A case goes to the group whose
+    `classify_` function is largest.""")
+    if model.threshold:
+        say(f"""For the threshold, first subtract log({model.threshold:g} / {1 - model.threshold:g})
+        from the function of {group(model.positive)}.""")
+
+
+def _one_line(model: Model) -> None:
+    line = printed_rule.two_group_line(model)
+    terms = [f"{_digits(weight)} × *{name(column)}*" for column, weight in line.weights.items()]
+    total = " + ".join(terms).replace(" + −", " − ")
+    units = "The values are in the table's own units"
+    if any(": " in str(column) for column in line.weights.index):
+        units += ", with 1 or 0 for a level of text"
+    say(f"""Assign a case to {group(line.above)} if
+
+    > {total} > {_digits(line.cutoff)}
+
+    and otherwise to {group(line.below)}. {units}. The digits are enough to give every row its
+    fitted class.""")
+
+
+def _digits(value: float) -> str:
+    """All that the rounded value has, and nothing that a calculator would refuse."""
+    return repr(float(value) + 0).removesuffix(".0").replace("-", "−")
+
+
+def classification_functions(model: Model) -> None:
+    functions, digits = model.classification_functions, printed_rule.function_digits(model)
+    rows = [*model.deviations.index.get_indexer(model.in_use.names), -1]
+    caption = """The classification functions. Multiply a case's values by a group's column and add
+    the constant; the largest total is the most probable group."""
+    tables.table(
+        functions.iloc[rows],
+        caption,
+        lambda value: significant(value, digits),
+        folded=functions.shape[1] > MOST_GROUPS,
+    )
