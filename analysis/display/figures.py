@@ -3,22 +3,23 @@
 import html
 import io
 import re
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote
 
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.text import Text
 
 from analysis.display.output import exhibit, numbering
-from analysis.display.style import FONT
+from analysis.display.style import COLUMN_WIDTH, FONT, key_above
 
 PIXELS_AN_INCH = 110  # on a screen
 PRINT_DPI = 300
+TALLEST_GRID = 6.0  # in inches, so that a grid of panels and its caption share a page
 
 # Shows the chosen frame, and tells a screen reader its label. It is inline so that JupyterLab,
 # which runs no script element twice, and the page can share it.
@@ -30,21 +31,29 @@ ON_INPUT = (
 )
 
 
+class Plot(Protocol):
+    """A Figure, an Axes or one of seaborn's grids: whatever a plotting call returns."""
+
+    @property
+    def figure(self) -> Any: ...
+
+
 def figure(
-    drawing: Figure, caption: str, alt: str, number: str | None = None, cover: bool = False
+    plot: Plot, caption: str, alt: str, number: str | None = None, cover: bool = False
 ) -> None:
     """Show a figure. The caption says what it asks; `alt` says what is drawn.
 
     Without a `number` it takes the next one. The `cover` also opens the page of lessons.
     """
     number = number or numbering.next("figure")
+    drawing = _finished(plot)
     svg = _svg(drawing)
     _save(drawing, svg, number)
     exhibit("figure", _image(drawing, svg, alt), _plain(alt), number, caption, cover=cover)
 
 
 def slider(
-    draw: Callable[[Any], Figure],
+    draw: Callable[[Any], Plot],
     values: Sequence[Any],
     label: Callable[[Any], str],
     caption: str,
@@ -57,7 +66,7 @@ def slider(
     labels = [html.escape(label(value)) for value in values]
     frames = []
     for position, (value, text) in enumerate(zip(values, labels, strict=True)):
-        drawing = draw(value)
+        drawing = _finished(draw(value))
         svg = _svg(drawing)
         attributes = f' data-label="{text}"'
         if position == start:
@@ -76,6 +85,29 @@ def slider(
     exhibit("figure", markup, _plain(alt), number, caption, cover=False)
 
 
+def _finished(plot: Plot) -> Figure:
+    """Return the plot's figure, laid out for one column, and closed so that it is shown once.
+
+    The key of an Axes or of a grid moves above the figure. A Figure keeps the keys that it has.
+    """
+    drawing: Figure = plot.figure
+    if pyplot := sys.modules.get("matplotlib.pyplot"):  # only pyplot keeps figures open
+        pyplot.close(drawing)
+    if plot is not drawing:
+        drawing.set_size_inches(COLUMN_WIDTH, min(drawing.get_figheight(), TALLEST_GRID))
+        for key in filter(None, [*drawing.legends, *(axes.get_legend() for axes in drawing.axes)]):
+            key.remove()
+            labels = [text.get_text() for text in key.get_texts()]
+            if labels and not drawing.legends:
+                key_above(drawing, key.legend_handles, labels, key.get_title().get_text())
+    if drawing.get_constrained_layout():
+        return drawing
+    # A constrained layout cannot take over a colour bar that was placed without it.
+    has_colour_bar = any(axes.get_label() == "<colorbar>" for axes in drawing.axes)
+    drawing.set_layout_engine("tight" if has_colour_bar else "constrained")
+    return drawing
+
+
 def _svg(drawing: Figure) -> str:
     text = io.StringIO()
     blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
@@ -86,8 +118,7 @@ def _svg(drawing: Figure) -> str:
 def _save(drawing: Figure, svg: str, number: str) -> None:
     if path := numbering.file("figure", number, ".svg"):
         path.write_bytes(svg.encode())
-        with rc_context({"figure.constrained_layout.use": False}):
-            drawing.set_layout_engine(None)  # the SVG has settled the layout
+        drawing.set_layout_engine(None)  # the SVG has settled the layout
         if others := _other_fonts(svg):
             for text in drawing.findobj(Text):
                 text.set_fontfamily([FONT, *others])

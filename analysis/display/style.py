@@ -19,8 +19,10 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 MARKERS = "o^sDvPX*<>h"
 FONT = "DejaVu Sans"
 INK, GREY = "#222222", "#777777"
+COLUMN_WIDTH, PANEL_HEIGHT = 6.0, 3.3  # in inches: a figure fills one column of a page
 MOST_POINTS = 600  # a scatter of more rows shows a sample of them
 MOST_KEYS = 12  # a legend of more groups is left out
+KEY_LINE, KEY_SYMBOL = 76, 7  # the width of a key, and of each symbol in it, in characters
 
 mpl.rcdefaults()  # a reader's own matplotlibrc must not change the report
 mpl.rcParams.update(
@@ -39,10 +41,12 @@ mpl.rcParams.update(
         **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
         **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.7),
         **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 3),
+        "legend.title_fontsize": 9.5,
+        "legend.columnspacing": 1.2,
         "axes.titlelocation": "left",
         "lines.linewidth": 1.5,
-        "lines.markersize": 4.5,
-        "figure.constrained_layout.use": True,
+        "lines.markersize": 5,
+        "figure.figsize": (COLUMN_WIDTH, PANEL_HEIGHT),
         "figure.constrained_layout.wspace": 0.07,
         "figure.constrained_layout.hspace": 0.05,
         "text.parse_math": False,  # a dollar sign in a label is a dollar sign
@@ -53,13 +57,13 @@ mpl.rcParams.update(
 
 
 def canvas(
-    panels: int = 1, height: float = 3.3, across: int = 2, **shared: Any
+    panels: int = 1, height: float = PANEL_HEIGHT, across: int = 2, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
     """A figure of one column's width. `height` is that of each row of panels, in inches."""
     across = min(across, panels)
     down = -(-panels // across)
     room_for_key = 0.5 if down > 1 else 0
-    figure = Figure((6, height * down + room_for_key))
+    figure = Figure((COLUMN_WIDTH, height * down + room_for_key), layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
     for spare in axes[panels:]:
         spare.remove()
@@ -80,19 +84,30 @@ def colour(group: int) -> str:
     return COLOURS[group % len(COLOURS)]
 
 
+def markers(groups: int) -> list[str]:
+    """Return a marker for each of so many groups, as seaborn's `markers` takes them."""
+    return [MARKERS[group % len(MARKERS)] for group in range(groups)]
+
+
 def dots(group: int, **changes: Any) -> Look:
     """How `plot` draws the rows of a group."""
     look = {"color": colour(group), "marker": MARKERS[group % len(MARKERS)], "linestyle": ""}
     return {**look, "markeredgewidth": 0, "markersize": 5, "alpha": 0.8, **changes}
 
 
-def legend(figure: Figure, axes: Axes) -> None:
-    """One key for the whole figure, above it, from the labelled lines of one panel."""
+def legend(figure: Figure, axes: Axes, title: object = None) -> None:
+    """Put one key above the whole figure, from the labelled lines of one panel."""
     handles, labels = axes.get_legend_handles_labels()
     if 0 < len(labels) <= MOST_KEYS:
-        widths = [len(text) + 7 for text in labels]  # in characters, of which a line holds 76
-        columns = len(labels) if sum(widths) <= 76 else max(76 // max(widths), 1)
-        figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.2)
+        key_above(figure, handles, labels, title)
+
+
+def key_above(figure: Figure, handles: list[Any], labels: list[str], title: object = None) -> None:
+    """Put a key above the figure, in as many columns as fit across it."""
+    widths = [len(text) + KEY_SYMBOL for text in labels]
+    columns = len(labels) if sum(widths) <= KEY_LINE else max(KEY_LINE // max(widths), 1)
+    heading = label(title) if title else None
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, title=heading)
 
 
 def as_percent(axis: Any) -> None:
