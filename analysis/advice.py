@@ -11,9 +11,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from analysis.parameters import DEFAULTS, FILES
+
 # The command tells its kernels how it was called in this environment variable. It holds JSON with
-# the `program`, the `folder` that it ran in, the `parameters` that are not at their defaults, and
-# any `output` folder and `worksheets` flag.
+# the `program` and any `flags` for it, the `folder` that it ran in, the `parameters` that are not
+# at their defaults, any `params` file that is still needed, and the `output` and `worksheets`.
 INVOCATION = "LDA_REPORT_INVOCATION"
 OWN_OPTIONS = ("group", "features", "exclude", "cluster", "predict", "chapters")
 
@@ -35,44 +37,58 @@ def rerun(changes: Mapping[str, Any], public: bool = False) -> str:
         return setting(**changes)
     run = json.loads(os.environ[INVOCATION])
     values = run["parameters"] | dict(changes)
-    for name in ("table", "predict"):
-        if values.get(name):
-            values[name] = _path(values[name], run["folder"], public)
-    words = [_path(run["program"], run["folder"], public)]
-    if table := values.pop("table", None):
-        words.append(f"./{table}" if table.startswith("-") else table)
-    words += _options({name: value for name, value in values.items() if value is not None})
-    if run["output"]:
-        words += _option("output", _path(run["output"], run["folder"], public))
+    if not run.get("params"):  # with no file to override, a default of None goes without saying
+        unset = {name for name, default in DEFAULTS if default is None}
+        values = {k: v for k, v in values.items() if v is not None or k not in unset}
+    files = {name: values.pop(name) for name in FILES if values.get(name)}
+    words = _program_and_files(run | files, public) + _options(values)
     if run["worksheets"]:
         words.append("--worksheets")
     return _quoted(words)
 
 
+def in_full(command: str) -> str:
+    """Return a public command with its paths restored, and any other text as it is."""
+    run = json.loads(os.environ[INVOCATION])
+    run |= run["parameters"]
+    short, full = (_quoted(_program_and_files(run, public)) for public in (True, False))
+    if command.startswith(f"{short} "):
+        return full + command.removeprefix(short)
+    return command
+
+
+def _program_and_files(run: Mapping[str, Any], public: bool) -> list[str]:
+    """Return the start of a command, which holds all of its paths."""
+    words = [_path(run["program"], run["folder"], public), *run.get("flags", [])]
+    if run.get("table"):
+        words.append(_path(run["table"], run["folder"], public))
+    for option in ("predict", "params", "output"):
+        if run.get(option):
+            words += [f"--{option}", _path(run[option], run["folder"], public)]
+    return words
+
+
+def _path(file: str, folder: str, public: bool) -> str:
+    path, start = Path(file), Path(folder)
+    if start.name and path.is_relative_to(start):  # from the root, it would still be a full path
+        path = path.relative_to(start)
+    elif public and path.is_absolute():
+        path = Path(path.name)
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
 def _options(values: Mapping[str, Any]) -> list[str]:
+    """Return the words that give these values, by their own options where possible."""
     words, assignments = [], []
     for name, value in values.items():
-        if name in OWN_OPTIONS and (option := _option(name, value)):
-            words += option
+        items = value if isinstance(value, list) else [value]
+        plain = items and not any(item is None or str(item).startswith("-") for item in items)
+        if name in OWN_OPTIONS and plain:
+            words += [f"--{name}", *map(str, items)]
         else:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             assignments.append(f"{name}={text}")
     return [*words, "--set", *assignments] if assignments else words
-
-
-def _option(name: str, value: Any) -> list[str]:
-    """Return the words of a named option, or none if it cannot take this value."""
-    items = value if isinstance(value, list) else [value]
-    if not items or any(item is None or str(item).startswith("-") for item in items):
-        return []
-    return [f"--{name}", *map(str, items)]
-
-
-def _path(file: str, folder: str, public: bool) -> str:
-    path = Path(file)
-    if path.is_relative_to(folder):
-        return str(path.relative_to(folder))
-    return path.name if public else file
 
 
 def _quoted(words: list[str]) -> str:

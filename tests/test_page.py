@@ -190,3 +190,13 @@ def test_a_lesson_lists_the_works_that_it_cites(number):
     lesson, page = lesson_and_page(number)
     listed = [f"ref-{key}" for each in published(lesson, "references") for key in each["keys"]]
     assert listed == [each["id"] for each in page.select("#references p")]
+
+
+def test_consecutive_answer_cells_fold_together_and_are_open_in_the_key():
+    lesson = notebook("Why?", "### Answer", "Because.", ("answer", "6 * 7"), "## 1.2 Next")
+    for cell in lesson.cells[2:4]:
+        cell.metadata.tags = ["answer"]
+    key, page = (soup(render({1: lesson}, key)) for key in (True, False))
+    [fold] = page.select("details.answer:not([open])")
+    assert words(str(fold)) == "Show the answer Because." and fold.select_one(".shown").text == "42"
+    assert key.select("details.answer[open]")

@@ -81,6 +81,13 @@ def say(markdown: str) -> None:
         publish("prose", text, markdown=text)
 
 
+def code(text: str) -> str:
+    """Return Markdown that shows a command or a setting exactly, whatever names it holds."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    one_line = " ".join(text.splitlines())
+    return f"{fence} {one_line} {fence}" if "`" in text else f"`{one_line}`"
+
+
 def section(title: str, key: str) -> None:
     """A heading, numbered from 1. A Markdown link to `#key` leads to it."""
     _heading("section", numbering.next("section"), title, key)

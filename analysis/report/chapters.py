@@ -1,5 +1,6 @@
 """The notebooks' sources, and what can be read from them once they have run."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,12 @@ def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
 
 
+def is_answer_heading(cell: NotebookNode) -> bool:
+    """Return whether this is the heading under which a notebook viewer folds an answer."""
+    is_heading = cell.cell_type == "markdown" and re.fullmatch(r"#+ .*\s*", cell.source)
+    return "answer" in tags(cell) and bool(is_heading)
+
+
 def published(cells: list[NotebookNode], kind: str) -> Iterator[dict[str, Any]]:
     """Whatever the cells passed to `output.publish` as that kind."""
     for cell in cells:
@@ -56,6 +63,8 @@ def as_bytes(cells: list[NotebookNode]) -> bytes:
         metadata: dict[str, Any] = {"tags": sorted(tags(cell))} if tags(cell) else {}
         if cell.cell_type == "code" and FOLDED & tags(cell):
             metadata["jupyter"] = {"source_hidden": True}
+        if is_answer_heading(cell):
+            metadata["jp-MarkdownHeadingCollapsed"] = True
         plain.append(dict(cell) | {"id": f"cell-{position}", "metadata": metadata})
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": METADATA, "cells": plain}
     return nbformat.v4.writes(nbformat.from_dict(notebook)).encode() + b"\n"

@@ -2,13 +2,22 @@
 
 import argparse
 import io
+import json
+import os
+import shutil
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from analysis import advice
 from analysis.errors import InputError
 from analysis.parameters import DEFAULTS, Parameters, read_assignment, read_file, validate
 from analysis.report import signals
+
+PROGRAM = "lda-report"
+LONGEST_ADVISED_VALUE = 1000  # characters; Windows takes a command of about 8,000 in all
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,7 +46,7 @@ def gather(arguments: argparse.Namespace) -> Parameters:
     """The defaults, overridden by the parameter file, then by --set, then by the named options."""
     values = read_file(arguments.params) if arguments.params else {}
     values |= dict(map(read_assignment, arguments.set))
-    options = ("table", "group", "features", "exclude", "cluster", "predict", "chapters")
+    options = ("table", *advice.OWN_OPTIONS)
     values |= {name: given for name in options if (given := getattr(arguments, name)) is not None}
     parameters = validate(values).resolved()
     for file in (parameters.table, parameters.predict):
@@ -50,6 +59,51 @@ def gather(arguments: argparse.Namespace) -> Parameters:
     return parameters
 
 
+def _invocation(arguments: argparse.Namespace, parameters: Parameters) -> dict[str, Any]:
+    """Describe this run, so that `advice` can write the command that repeats it."""
+    values = parameters.changed(Parameters.model_fields)
+    in_file = validate(read_file(arguments.params)) if arguments.params else DEFAULTS
+    params = None
+    for name, value in in_file.changed(values).items():
+        if value == values[name] and not _fits_a_command(value):
+            params = str(arguments.params.resolve())
+            del values[name]
+    if params:  # whatever overrode the file must do so again, even with a default
+        overridden = [name for name, value in parameters if value != getattr(in_file, name)]
+        values |= parameters.pick(overridden)
+    program, *flags = _program()
+    return {
+        "program": program,
+        "flags": flags,
+        "folder": str(Path.cwd().resolve()),
+        "parameters": values,
+        "params": params,
+        "output": arguments.output and str(arguments.output.resolve()),
+        "worksheets": arguments.worksheets,
+    }
+
+
+def _fits_a_command(value: Any) -> bool:
+    """Return False for a long value, and for text that --set would not read back as it is."""
+    if isinstance(value, str) and (value == "null" or value.startswith(("[", "{"))):
+        return False
+    return len(str(value)) <= LONGEST_ADVISED_VALUE and "\n" not in str(value)
+
+
+def _program() -> list[str]:
+    """Return the words with which this user can start this installation."""
+    script = shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
+    on_path = shutil.which(PROGRAM)
+    if script and on_path and Path(on_path).samefile(script):
+        return [PROGRAM]
+    if script:
+        return [script]
+    python = Path(sys.executable).name
+    if shutil.which(python) != sys.executable:
+        python = sys.executable
+    return [python, "-P", "-m", "analysis.report.command"]  # -P ignores a user's own analysis.py
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -57,6 +111,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signals.stop_once()
     try:
         parameters = gather(arguments)
+        os.environ[advice.INVOCATION] = json.dumps(_invocation(arguments, parameters))
         # An optional URL checker that nbformat would load: it takes over a second, and is not used.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         from analysis.report import run  # slow to import, so it waits for valid parameters
@@ -73,6 +128,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         where = f": {error.filename}" if error.filename else ""
         status = 2 if isinstance(error, FileNotFoundError | IsADirectoryError) else 1
         return _stop(f"{error.strerror or error}{where}", status)
+    finally:
+        os.environ.pop(advice.INVOCATION, None)
     return 0
 
 

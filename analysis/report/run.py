@@ -3,6 +3,8 @@
 What is slow to import is imported where it is used, so that the kernels start first.
 """
 
+import html
+import re
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from analysis import advice
 from analysis.parameters import ANALYSING, READING, Parameters, read_file, validate
 from analysis.paths import ADMISSIONS, CHAPTERS, RESULTS, SPREADSHEETS
 from analysis.report import chapters, folder, injection, kernels, stored, worksheets
@@ -54,6 +57,7 @@ def write_report(parameters: Parameters, output: Path | None, params: Path | Non
             (draft / name).write_bytes(texts[name].encode())
         for source, notebook in executed.items():
             (draft / _executed_name(source)).write_bytes(chapters.as_bytes(notebook.cells))
+    _print_shortened_commands(texts["report.html"])
     return output / "report.html"
 
 
@@ -70,6 +74,13 @@ def write_worksheets(given: Parameters, output: Path | None, params: Path | None
         (draft / worksheets.KEY).write_bytes(_page(executed, parameters, {}, key=True).encode())
         worksheets.write_all(executed, parameters, draft)
     return output
+
+
+def _print_shortened_commands(page: str) -> None:
+    """Print each advised command in full, if the page had to leave folders out of its paths."""
+    for code in dict.fromkeys(map(html.unescape, re.findall(r"<code[^>]*>([^<]*)", page))):
+        if (command := advice.in_full(code)) != code:
+            print(f"The report advises this command, and leaves out its folders:\n  {command}")
 
 
 def _executed_name(source: Path) -> str:

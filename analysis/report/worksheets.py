@@ -89,7 +89,7 @@ def _student_cells(
         tags = chapters.tags(cell)
         if cell.cell_type == "markdown":
             if "solution" not in tags:
-                yield new_markdown_cell(cell.source)
+                yield new_markdown_cell(cell.source, metadata={"tags": sorted(tags)})
         elif "parameters" in tags:
             yield _parameters_cell(injection.injected(source, notebook, parameters))
         elif "teaching" in tags:  # only its words are given: its code may know the answer

@@ -2,12 +2,13 @@
 
 import html
 import re
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
-from analysis.report.chapters import tags
+from analysis.report.chapters import is_answer_heading, tags
 from analysis.report.page import dark, links, listings
 from analysis.report.page.markup import to_html
 
@@ -64,9 +65,22 @@ class Lesson:
         self.body = ""
         self._defaults: str | None = None  # the parameters cell
         self._waiting: list[str] = []  # code that showed nothing, and shares the next fold
-        for cell in notebook.cells:
-            self._add(cell)
+        for is_answer, cells in groupby(notebook.cells, lambda cell: "answer" in tags(cell)):
+            if is_answer:
+                self._add_answer(list(cells))
+            else:
+                for cell in cells:
+                    self._add(cell)
         self._fold()
+
+    def _add_answer(self, cells: list[NotebookNode]) -> None:
+        """Fold these cells together. The heading that folds them in JupyterLab is left out."""
+        state = " open" if self.open_solutions else ""
+        self._show(f'<details class="answer"{state}><summary>Show the answer</summary>')
+        for cell in cells:
+            if not is_answer_heading(cell):
+                self._add(cell)
+        self._show("</details>")
 
     def _add(self, cell: NotebookNode) -> None:
         if cell.cell_type != "code":

@@ -33,9 +33,9 @@ document.querySelector("#show-code input")?.addEventListener("change", ({ target
   document.querySelectorAll("details.code").forEach(fold => { fold.open = box.checked });
 });
 
-// Paper cannot be unfolded, so folded tables open for printing.
+// Paper cannot be unfolded, so folded tables and answers open for printing.
 addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details.rows:not([open])");
+  const closed = document.querySelectorAll("details:is(.rows, .answer):not([open])");
   closed.forEach(fold => { fold.open = true });
   addEventListener("afterprint", () => closed.forEach(fold => { fold.open = false }), { once: true });
 });
