@@ -7,65 +7,130 @@ import pandas as pd
 from scipy import special
 
 from analysis.models.model import Model
-from analysis.models.statistics.distant_cases import strangeness
+from analysis.models.statistics.distant_cases import distances
 from analysis.reading.data import Data
 from analysis.reading.rows.repeats import row_patterns
 from analysis.resampling.intervals import share_interval
 
+NO_VALUE = "no value for"  # opens the one reason that filling the gaps would remove
+REPEATS_BY_CHANCE = 0.05  # how often a fresh test set may be said to repeat the table's rows
+
 
 @dataclass(frozen=True, eq=False)
-class Holdout:
+class TestSet:
     """How the rule does on the new cases whose groups are given."""
 
     rows: int
     mistakes: int
+    error: float
     interval: tuple[float, float]  # Wilson's: the rule is fixed, so the trials are independent
     confusion: pd.DataFrame  # a group that the table lacks has a row, and no column
     repeats: int  # cases with the values of a row in the table; 0 if coarse values explain them
 
-    @property
-    def error(self) -> float:
-        return self.mistakes / self.rows
 
+def classify(data: Data, model: Model) -> pd.DataFrame:
+    """Return a row for every case, indexed by its position in `data.unknown`.
 
-def classify_unknown(data: Data, model: Model) -> pd.DataFrame:
-    """The unknown cases that have no gap, indexed by their positions in `data.unknown`.
-
-    The columns are `predicted`, its `posterior`, `squared_distance` and `like_no_group`.
+    A case has either the reason that it is `not_classified`, or else `predicted`, its `posterior`,
+    `squared_distance`, `like_no_group`, the column `to_blame` for that, and what was `filled`.
     """
-    cases = data.unknown.reset_index(drop=True).dropna()
-    if cases.empty:
-        return pd.DataFrame(columns=["predicted", "posterior", "squared_distance", "like_no_group"])
-    predicted, posterior = model.predict(cases), model.posterior(cases)
-    own = posterior.to_numpy()[range(len(cases)), posterior.columns.get_indexer(predicted)]
-    classes = pd.DataFrame({"predicted": predicted.astype(object), "posterior": own})
-    return classes.join(strangeness(model, cases))
+    titles = ["predicted", "posterior", "squared_distance", "like_no_group", "to_blame"]
+    if data.unknown.empty:
+        return pd.DataFrame(columns=[*titles, "filled", "not_classified"])
+    X = prepared_cases(data, model)
+    remarks = _remarks(data, model, X)
+    X = X[remarks.not_classified.isna()]
+    if X.empty:
+        return pd.DataFrame(index=remarks.index, columns=titles).join(remarks)
+    classes = distances(model, X)
+    classes["predicted"] = model.prepared.predict(X).astype(object)
+    posterior = model.prepared.posterior(X)
+    chosen = posterior.columns.get_indexer(classes.predicted)
+    classes["posterior"] = posterior.to_numpy()[range(len(X)), chosen]
+    columns = data.cases.column_of[model.needs].to_numpy(dtype=object)
+    classes["to_blame"] = np.where(classes.like_no_group, columns[classes.largest_term], None)
+    return classes[titles].join(remarks, how="right")
 
 
-def holdout(data: Data, model: Model) -> Holdout | None:
-    """Score the unknown cases that have a group and no gap, if there are any."""
-    usable = data.cases.groups.notna().to_numpy() & data.unknown.notna().all(axis=1).to_numpy()
-    if not usable.any():
+def prepared_cases(data: Data, model: Model) -> pd.DataFrame:
+    """Return the cases on the scale of the fit, indexed by position.
+
+    The table's first row stands in for every gap, and for the columns that the rule ignores.
+    """
+    cases = data.unknown
+    wanted = cases.notna().to_numpy() & cases.columns.isin(model.needs)
+    values = np.where(wanted, cases, data.features.iloc[0])
+    return model.prepare(pd.DataFrame(values, columns=cases.columns))
+
+
+def _remarks(data: Data, model: Model, prepared: pd.DataFrame) -> pd.DataFrame:
+    """Say for each case what was filled, or else why it cannot be classified."""
+    cases, columns = data.cases, data.cases.column_of[model.needs].tolist()
+    needed = list(dict.fromkeys(columns))
+    blank, values = cases.blank[needed].to_numpy(), cases.values[needed]
+    unreadable = cases.features[model.needs].isna().to_numpy()
+    unusable = unreadable | prepared[model.in_use.names].isna().to_numpy()
+    filled, reasons = {}, {}
+    for case in np.flatnonzero(blank.any(axis=1) | unusable.any(axis=1)):
+        gaps = np.flatnonzero(blank[case])
+        if len(gaps) == len(needed):
+            reasons[case] = "every value that the rule uses is blank"
+        elif len(gaps) > len(needed) / 2:
+            reasons[case] = f"{len(gaps)} of the {len(needed)} values that the rule uses are blank"
+        elif unusable[case].any():
+            column = columns[unusable[case].argmax()]
+            reasons[case] = _why_unusable(column, values[column].iat[case])
+        else:
+            filled[case] = "; ".join(equation(needed[j], values.iat[case, j]) for j in gaps)
+    remarks = {"filled": filled, "not_classified": reasons}
+    return pd.DataFrame(remarks, index=range(len(blank)), dtype=object)
+
+
+def _why_unusable(column: str, value: object) -> str:
+    if pd.isna(value):
+        return f"{NO_VALUE} {column}"
+    if isinstance(value, str):
+        return f"no analysed row has {equation(column, value)}"
+    return f"{equation(column, value)} has no logarithm"
+
+
+def equation(column: str, value: object) -> str:
+    """Write a value as "tarsus = 21.4" or "sex = male"."""
+    return f"{column} = {value:.7g}" if isinstance(value, float) else f"{column} = {value}"
+
+
+def score_test_set(data: Data, model: Model, classes: pd.DataFrame) -> TestSet | None:
+    """Score the cases that have both a group and a class, if there are any."""
+    scored = data.cases.groups.notna().to_numpy() & classes.predicted.notna().to_numpy()
+    if not scored.any():
         return None
-    cases = data.unknown[usable]
-    actual = data.cases.groups[usable].to_numpy(dtype=object)
-    predicted = model.predict(cases).to_numpy(dtype=object)
+    actual = data.cases.groups[scored].to_numpy(dtype=object)
+    predicted = classes.predicted[scored].to_numpy(dtype=object)
     wrong = actual != predicted
 
     known = pd.Index(list(model.sizes.index), dtype=object, name="predicted")
     groups = known.append(pd.Index(actual)).unique().rename("actual")
-    counts = pd.crosstab(groups.get_indexer(actual), known.get_indexer(predicted))
-    counts = counts.reindex(index=range(len(groups)), columns=range(len(known)), fill_value=0)
-    confusion = pd.DataFrame(counts.to_numpy(), groups, known)
+    counts = np.zeros((len(groups), len(known)), dtype=int)
+    np.add.at(counts, (groups.get_indexer(actual), known.get_indexer(predicted)), 1)
+    confusion = pd.DataFrame(counts, groups, known)
 
-    repeats = _repeats(cases, data.features)
-    return Holdout(len(cases), int(wrong.sum()), share_interval(wrong), confusion, repeats)
+    repeats = _repeats(data.unknown[scored].dropna(axis=1), data.features)
+    mistakes, rows = int(wrong.sum()), len(wrong)
+    return TestSet(rows, mistakes, mistakes / rows, share_interval(wrong), confusion, repeats)
 
 
 def _repeats(cases: pd.DataFrame, table: pd.DataFrame) -> int:
-    """A new case should match the table about as often as one of its rows matches another."""
-    columns = zip(table.to_numpy().T, cases.to_numpy().T, strict=True)
-    own, new = np.split(row_patterns(map(np.concatenate, columns)), [len(table)])
+    """Count the cases that equal a row of the table, if its rows seldom equal one another."""
+    both = np.vstack([table[cases.columns], cases])
+    own, new = np.split(row_patterns(both.T), [len(table)])
     matches, usual = int(np.isin(new, own).sum()), np.mean(np.bincount(own)[own] > 1)
     far_more = matches / len(new) > min(2 * usual, (1 + usual) / 2)
-    return matches if far_more and special.bdtrc(matches - 1, len(new), usual) < 0.05 else 0
+    significant = special.bdtrc(matches - 1, len(new), usual) < REPEATS_BY_CHANCE
+    return matches if far_more and significant else 0
+
+
+Holdout, classify_unknown = TestSet, classify
+
+
+def holdout(data: Data, model: Model) -> TestSet | None:
+    return score_test_set(data, model, classify(data, model))

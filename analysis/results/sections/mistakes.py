@@ -6,10 +6,19 @@ import pandas as pd
 from analysis.display import output, tables
 from analysis.models.decision import posteriors
 from analysis.results.result import Result
-from analysis.results.sections.phrases import MOST_CASES, probability
+
+WORST_LISTED = 8  # enough to show a pattern; predictions.csv has every row
+
+
+def probability(value: float) -> str:
+    """Write a posterior to three decimals, but never as a certainty."""
+    if value > 0.999:
+        return "> 0.999"
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def show(result: Result) -> None:
+    """List the rows that the rule gets most confidently wrong when they are left out."""
     data, quoted = result.data, result.quoted
     if quoted is None or not quoted.error:
         return
@@ -17,11 +26,11 @@ def show(result: Result) -> None:
     odds, actual = quoted.log_odds.to_numpy(), result.model.group_numbers
     called = result.model.sizes.index.get_indexer(quoted.predicted)
     shortfalls = odds[wrong, actual[wrong]] - odds[wrong, called[wrong]]
-    worst = wrong[np.argsort(shortfalls.round(9), kind="stable")[:MOST_CASES]]
+    worst = wrong[np.argsort(shortfalls.round(9), kind="stable")[:WORST_LISTED]]
     cases = {
         "actual": data.groups.iloc[worst].astype(str).to_numpy(),
         "predicted": quoted.predicted.iloc[worst].astype(str).to_numpy(),
-        "its posterior": posteriors(odds[worst].T)[range(len(worst)), called[worst]],
+        "posterior": posteriors(odds[worst].T)[range(len(worst)), called[worst]],
     }
     which = "Every row that is"
     if len(worst) < len(wrong):
@@ -29,7 +38,8 @@ def show(result: Result) -> None:
     output.section("The cases that go wrong", "mistakes")
     tables.table(
         pd.DataFrame(cases, data.row_labels[worst]),
-        f"""{which} misclassified when left out. A confident mistake may be a wrong label or an
-        unusual case. `predictions.csv` has every row.""",
-        {"its posterior": probability},
+        f"""{which} misclassified when left out, with the posterior of the group predicted.
+        A confident mistake may be a wrong label or an unusual case. `predictions.csv` has
+        every row.""",
+        {"posterior": probability},
     )

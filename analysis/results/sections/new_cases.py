@@ -1,96 +1,157 @@
-"""The cases that took no part in the fit: a test set, and unknown cases."""
+"""The cases that took no part in the fit: the user's new cases, and the table's unknown ones."""
 
+import pandas as pd
+
+from analysis.advice import setting
 from analysis.display import output, tables
-from analysis.display.output import finding, say
+from analysis.display.output import finding
 from analysis.display.words import count, listing, name, percent, significant
 from analysis.resampling import roc
+from analysis.results.new_cases import NO_VALUE, TestSet, equation
 from analysis.results.result import Result
-from analysis.results.sections.phrases import (
-    MOST_CASES,
-    MOST_GROUPS,
-    by_number,
-    group,
-    groups,
-    probability,
-    span,
-)
+from analysis.results.sections.mistakes import probability
+from analysis.results.sections.phrases import MOST_GROUPS, by_number, group, groups, span
+
+NAMED_IN_SENTENCE = 5  # more cases, groups or columns than this are counted
 
 
 def show(result: Result) -> None:
-    if result.data.unknown.empty:
-        return
-    output.section("New cases", "new-cases")
+    """Show the second file's cases, and then the table's own unknown rows."""
+    new, own = _split(result)
+    if len(new) or len(own):
+        output.section("New cases", "new-cases")
+    if len(new):
+        _list(result, new, f"The new cases of *{name(new.source.iloc[0])}*.", folded=False)
     if test := result.test:
         caption = f"""The test set, classified by the rule fitted to the whole table:
         {test.mistakes:,} of {test.rows:,} are wrong, or {percent(test.error)}."""
         tables.table(test.confusion, caption, folded=len(test.confusion) > MOST_GROUPS)
-    _list_cases(result)
-
-
-def _list_cases(result: Result) -> None:
-    data, cases = result.data, result.new_cases
-    if cases.empty:
-        say("None can be classified: each has a gap, or a text value that the table lacks.")
-        return
-    caption = """The unknown cases. One that is much further from every group's mean than that
-    group's own rows is like no group, and its posterior means little."""
-    if len(cases) > tables.MOST_ROWS:
-        caption += f""" These are the {MOST_CASES} most unusual of {len(cases):,}, and
-        `predictions.csv` has them all."""
-        cases = cases.nlargest(MOST_CASES, ["like_no_group", "squared_distance"])
-    shown = cases.assign(
-        predicted=cases.predicted.astype(str), source=data.cases.sources.to_numpy()[cases.index]
-    )
-    shown = shown.set_axis(data.cases.labels[cases.index])
-    formats = {
-        "posterior": probability,
-        "squared distance": significant,
-        "like no group": lambda flagged: "yes" if flagged else "no",
-    }
-    tables.table(shown.rename(columns=lambda title: title.replace("_", " ")), caption, formats)
+    if len(own):
+        caption = f"The rows of *{name(result.data.name)}* that have no group, or are alone in one."
+        _list(result, own, caption, folded=len(own) > tables.MOST_ROWS)
 
 
 def test_headline(result: Result) -> None:
-    test = result.test
-    if test is None:
-        return
+    """Give the findings on the second file: its classes, and its error if it has groups."""
+    new, _ = _split(result)
+    if result.test:
+        _test_finding(result, result.test)
+    assigned = _assignments(new[new.actual.isna()])
+    if sentences := assigned + _warnings(new):
+        title = f"There {by_number(len(new), 'is', 'are')} {count(len(new), 'new case')}"
+        title += f" in *{name(new.source.iloc[0])}*."
+        finding(title, " ".join(sentences), section="new-cases")
+
+
+def unknown_headline(result: Result) -> None:
+    """Give the finding on the table's own unknown rows."""
+    _, own = _split(result)
+    if len(own):
+        title = f"There {by_number(len(own), 'is', 'are')} {count(len(own), 'unknown case')}"
+        text = " ".join(_assignments(own) + _warnings(own))
+        finding(f"{title} in the table itself.", text, section="new-cases")
+
+
+def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the classes of the second file's cases, and those of the table's own."""
+    cases = result.data.cases
+    facts = {"label": cases.labels, "actual": cases.groups, "source": cases.sources}
+    classes = result.new_cases.join(
+        pd.DataFrame({k: list(v) for k, v in facts.items()}, dtype=object)
+    )
+    is_new = classes.source == (cases.cells and cases.cells.file)
+    return classes[is_new], classes[~is_new]
+
+
+def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool) -> None:
+    if len(cases) > tables.MOST_ROWS:
+        caption += f""" These are the {tables.MOST_ROWS} of {len(cases):,} that most need a look:
+        any with a note, and then the least certain. `predictions.csv` has them all."""
+        urgency = ["to_blame", "not_classified", "filled"]
+        order = cases[urgency].isna().join(cases.posterior).sort_values([*urgency, "posterior"])
+        cases = cases.loc[order.index[: tables.MOST_ROWS]]
+    caption += " The squared distance is to the nearest group's mean."
+    if cases.to_blame.notna().any():
+        caption += """ A case is like no group if it lies far beyond every group's own rows, and its
+        posterior then means little."""
+    shown = cases[["actual", "predicted", "posterior", "squared_distance"]].assign(
+        note=[_note(result, case) for _, case in cases.iterrows()]
+    )
+    shown = shown.set_axis(pd.Index(cases.label, name="case")).dropna(axis=1, how="all")
+    formats = {"posterior": probability, "squared distance": significant}
+    shown = shown.rename(columns={"squared_distance": "squared distance"})
+    tables.table(shown, caption, formats, folded=folded)
+
+
+def _note(result: Result, case: pd.Series) -> str | None:
+    if pd.notna(case.not_classified):
+        return f"not classified: {case.not_classified}"
+    data, notes = result.data, []
+    if pd.notna(column := case.to_blame):
+        note = f"like no group: {equation(column, data.cases.values[column].iat[case.name])}"
+        if column in data.features:
+            note += f" (table: {data.features[column].min():g} to {data.features[column].max():g})"
+        notes.append(note)
+    if pd.notna(case.filled):
+        notes.append(f"filled: {listing(case.filled.split('; '), NAMED_IN_SENTENCE)}")
+    return "; ".join(notes) or None
+
+
+def _assignments(cases: pd.DataFrame) -> list[str]:
+    """Say which cases go to each group or, if there are many, how many."""
+    parts = []
+    for label, size in cases.predicted.value_counts().items():
+        which = count(size, "case")
+        if len(cases) <= NAMED_IN_SENTENCE:
+            which = _named(cases[cases.predicted == label])
+        parts.append(f"{which} to {group(label)}")
+    if len(parts) > NAMED_IN_SENTENCE:
+        parts[NAMED_IN_SENTENCE - 1 :] = [
+            f"the rest to {len(parts) - NAMED_IN_SENTENCE + 1} others"
+        ]
+    return [f"The rule assigns {listing(parts)}."] if parts else []
+
+
+def _warnings(cases: pd.DataFrame) -> list[str]:
+    """Name the cases that are like no group, that were filled, or that have no class."""
+    sentences = []
+    if len(far := cases[cases.to_blame.notna()]):
+        columns = [f"*{name(column)}*" for column in far.to_blame.value_counts().index]
+        sentences.append(f"""{_named(far, "Case")} {by_number(len(far), "is", "are")} like no group,
+        whatever the posteriors say: check the values and units of
+        {listing(columns, NAMED_IN_SENTENCE)}.""")
+    if len(filled := cases[cases.filled.notna()]):
+        sentences.append(f"Missing values were filled from the table in {_named(filled)}.")
+    if len(lost := cases[cases.not_classified.notna()]):
+        reasons = lost.not_classified.unique()
+        why = name(reasons[0]) if len(reasons) == 1 else "each has its reason beside it"
+        sentences.append(f"{_named(lost, 'Case')} cannot be classified: {why}.")
+        if any(reason.startswith(NO_VALUE) for reason in reasons):
+            sentences.append(f"To fill a few missing values, use `{setting(gaps='fill')}`.")
+    return sentences
+
+
+def _named(cases: pd.DataFrame, noun: str = "case") -> str:
+    """Return "case B1", "cases B1 and B2" or "40 cases"."""
+    if len(cases) > NAMED_IN_SENTENCE:
+        return count(len(cases), "case")
+    return f"{by_number(len(cases), noun, noun + 's')} {listing(map(name, cases.label))}"
+
+
+def _test_finding(result: Result, test: TestSet) -> None:
     text = f"""The rule misclassifies {test.mistakes:,} of the {count(test.rows, "new case")} whose
     group is given (95% interval {span(*test.interval)})."""
+    if unscored := result.data.cases.groups.count() - test.rows:
+        text += f" That leaves out {unscored:,} that cannot be classified."
     if len(result.model.sizes) == 2 and test.confusion[:2].sum(axis=1).all():
         outcomes = roc.outcomes(test.confusion[:2], result.model.positive)
         text += f""" Its sensitivity there is {percent(outcomes["sensitivity"])}, and its
         specificity {percent(outcomes["specificity"])}."""
-    strangers = test.confusion.index[len(test.confusion.columns) :]
-    if len(strangers):
-        text += f" The table lacks {groups(strangers)}, whose cases count as mistakes."
+    if len(unseen := test.confusion.index[len(test.confusion.columns) :]):
+        text += f" The table lacks {groups(unseen)}, whose cases count as mistakes."
     if test.repeats:
         text += f""" But the table already holds the values of {test.repeats:,} of them, and a case
         that was fitted is no test."""
     if result.data.clusters is not None:
-        text += (
-            " This takes the new cases to be independent, and from none of the table's clusters."
-        )
+        text += " This takes the new cases to be unrelated to one another and to the table's rows."
     finding(f"On the test set the error is {percent(test.error)}.", text, section="new-cases")
-
-
-def unknown_headline(result: Result) -> None:
-    data = result.data
-    cases, total = result.new_cases, len(data.unknown)
-    strange = cases.index[cases.like_no_group.astype(bool)]
-    if data.cases.groups.notna().all() and len(cases) == total and strange.empty:
-        return  # there are none, or the test set's finding has said all
-    tally = cases.predicted.value_counts()
-    sentences = []
-    if len(tally):
-        classes = listing(
-            (f"{count(n, 'case')} to {group(label)}" for label, n in tally.items()), 4
-        )
-        sentences.append(f"The rule assigns {classes}.")
-    if len(strange):
-        labels = listing((name(each) for each in data.cases.labels[strange]), 5)
-        noun, verb = by_number(len(strange), "Case", "Cases"), by_number(len(strange), "is", "are")
-        sentences.append(f"{noun} {labels} {verb} like no group, whatever the posteriors say.")
-    if len(cases) < total:
-        sentences.append(f"A gap or a new text value prevents classifying {total - len(cases):,}.")
-    title = f"There {by_number(total, 'is', 'are')} {count(total, 'unknown case')}."
-    finding(title, " ".join(sentences), section="new-cases")
