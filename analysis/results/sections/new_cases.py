@@ -31,7 +31,7 @@ def show(result: Result) -> None:
         _list(result, own, caption, folded=len(own) > tables.MOST_ROWS)
 
 
-def test_headline(result: Result) -> None:
+def file_headlines(result: Result) -> None:
     """Give the findings on the second file: its classes, and its error if it has groups."""
     new, _ = _split(result)
     if result.test:
@@ -41,6 +41,9 @@ def test_headline(result: Result) -> None:
         title = f"There {by_number(len(new), 'is', 'are')} {count(len(new), 'new case')}"
         title += f" in *{name(new.source.iloc[0])}*."
         finding(title, " ".join(sentences), section="new-cases")
+
+
+test_headline = file_headlines
 
 
 def unknown_headline(result: Result) -> None:
