@@ -176,10 +176,12 @@ def _read_like(original: Column, reader: Reader, table: Cells) -> Column:
     column = reader.numbers(name, forced=True)
     assert column is not None
     if column.symbol != original.symbol and not column.gaps.all():
-        column.fault = column.fault or (
-            f"{cells.point_at(name, int(column.gaps.argmin()))}, but in {table.file} its "
-            f"numbers are written with {original.symbol or 'no unit'}. Write both in the same way."
-        )
+        cause = f"in {table.file} its numbers are written with {original.symbol or 'no unit'}"
+        plain = table if column.symbol else cells
+        if column.symbol + original.symbol == "%" and plain.separator is None:
+            cause = f"{plain.file} stores bare numbers: a cell that shows 23.4% holds 0.234"
+        cell = cells.point_at(name, int(column.gaps.argmin()))
+        column.fault = column.fault or f"{cell}, but {cause}. Write both in the same way."
     return column
 
 

@@ -4,8 +4,9 @@ import pandas as pd
 
 from analysis.advice import setting
 from analysis.display import output, tables
-from analysis.display.output import finding
+from analysis.display.output import code, finding
 from analysis.display.words import count, listing, name, percent, significant
+from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.results.new_cases import NO_VALUE, TestSet, equation
 from analysis.results.result import Result
@@ -21,7 +22,7 @@ def show(result: Result) -> None:
     if len(new) or len(own):
         output.section("New cases", "new-cases")
     if len(new):
-        _list(result, new, f"The new cases of *{name(new.source.iloc[0])}*.", folded=False)
+        _list(result, new, f"The new cases of *{name(new.source.iloc[0])}*.")
     if test := result.test:
         caption = f"""The test set, classified by the rule fitted to the whole table:
         {test.mistakes:,} of {test.rows:,} are wrong, or {percent(test.error)}."""
@@ -58,43 +59,41 @@ def unknown_headline(result: Result) -> None:
 def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the classes of the second file's cases, and those of the table's own."""
     cases = result.data.cases
-    facts = {"label": cases.labels, "actual": cases.groups, "source": cases.sources}
-    classes = result.new_cases.join(
-        pd.DataFrame({k: list(v) for k, v in facts.items()}, dtype=object)
-    )
+    facts = {"case": cases.labels, "actual": cases.groups.array, "source": cases.sources.array}
+    classes = result.new_cases.join(pd.DataFrame(facts))
     is_new = classes.source == (cases.cells and cases.cells.file)
     return classes[is_new], classes[~is_new]
 
 
-def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool) -> None:
+def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool = False) -> None:
+    """Show a row for each case or, if there are many, for those that most need a look."""
     if len(cases) > tables.MOST_ROWS:
-        caption += f""" These are the {tables.MOST_ROWS} of {len(cases):,} that most need a look:
-        any with a note, and then the least certain. `predictions.csv` has them all."""
-        urgency = ["to_blame", "not_classified", "filled"]
-        order = cases[urgency].isna().join(cases.posterior).sort_values([*urgency, "posterior"])
-        cases = cases.loc[order.index[: tables.MOST_ROWS]]
-    caption += " The squared distance is to the nearest group's mean."
-    if cases.to_blame.notna().any():
-        caption += """ A case is like no group if it lies far beyond every group's own rows, and its
-        posterior then means little."""
-    shown = cases[["actual", "predicted", "posterior", "squared_distance"]].assign(
-        note=[_note(result, case) for _, case in cases.iterrows()]
-    )
-    shown = shown.set_axis(pd.Index(cases.label, name="case")).dropna(axis=1, how="all")
+        caption += f""" These are the {tables.MOST_ROWS} of {len(cases):,} that most need a look,
+        for a note, a confident mistake or a low posterior. `predictions.csv` has them all."""
+        ranks = cases[["to_blame", "not_classified", "filled"]].isna()
+        wrong = cases.actual.notna() & (cases.actual != cases.predicted)
+        ranks["doubt"] = cases.posterior.mask(wrong, -cases.posterior)  # worst mistakes first
+        cases = cases.loc[ranks.sort_values(list(ranks)).index[: tables.MOST_ROWS]]
+    caption += """ A case is like no group if its squared distance from every group's mean is far
+    beyond those of that group's rows. Its posterior then means little."""
+    shown = cases.assign(note=[_note(result.data, case) for _, case in cases.iterrows()])
+    shown = shown.rename(columns={"squared_distance": "squared distance"}).set_index("case")
+    shown = shown[["actual", "predicted", "posterior", "squared distance", "note"]]
     formats = {"posterior": probability, "squared distance": significant}
-    shown = shown.rename(columns={"squared_distance": "squared distance"})
-    tables.table(shown, caption, formats, folded=folded)
+    tables.table(shown.dropna(axis=1, how="all"), caption, formats, folded=folded)
 
 
-def _note(result: Result, case: pd.Series) -> str | None:
+def _note(data: Data, case: pd.Series) -> str | None:
+    """Say why a case has no class, or why its class is in doubt."""
     if pd.notna(case.not_classified):
         return f"not classified: {case.not_classified}"
-    data, notes = result.data, []
+    notes = []
     if pd.notna(column := case.to_blame):
-        note = f"like no group: {equation(column, data.cases.values[column].iat[case.name])}"
-        if column in data.features:
-            note += f" (table: {data.features[column].min():g} to {data.features[column].max():g})"
-        notes.append(note)
+        value, usual = data.cases.values[column].iat[case.name], data.features.get(column)
+        context = "does not fit its other values"
+        if usual is not None and not usual.min() <= value <= usual.max():
+            context = f"(table: {usual.min():g} to {usual.max():g})"
+        notes.append(f"like no group: {equation(column, value)} {context}")
     if pd.notna(case.filled):
         notes.append(f"filled: {listing(case.filled.split('; '), NAMED_IN_SENTENCE)}")
     return "; ".join(notes) or None
@@ -130,7 +129,7 @@ def _warnings(cases: pd.DataFrame) -> list[str]:
         why = name(reasons[0]) if len(reasons) == 1 else "each has its reason beside it"
         sentences.append(f"{_named(lost, 'Case')} cannot be classified: {why}.")
         if any(reason.startswith(NO_VALUE) for reason in reasons):
-            sentences.append(f"To fill a few missing values, use `{setting(gaps='fill')}`.")
+            sentences.append(f"To fill a few missing values, use {code(setting(gaps='fill'))}.")
     return sentences
 
 
@@ -138,7 +137,7 @@ def _named(cases: pd.DataFrame, noun: str = "case") -> str:
     """Return "case B1", "cases B1 and B2" or "40 cases"."""
     if len(cases) > NAMED_IN_SENTENCE:
         return count(len(cases), "case")
-    return f"{by_number(len(cases), noun, noun + 's')} {listing(map(name, cases.label))}"
+    return f"{by_number(len(cases), noun, noun + 's')} {listing(map(name, cases.case))}"
 
 
 def _test_finding(result: Result, test: TestSet) -> None:
