@@ -143,7 +143,7 @@ def new_cases(
     else:
         used = {column.name for column in columns}
         candidates = [cells.row_names, titles.get(fold(str(groups.index.name)))]
-        candidates += filter(identifiers.ID_NAME.fullmatch, cells.columns)
+        candidates += [name for name in cells.columns if identifiers.ID_NAME.fullmatch(name)]
         if found := [name for name in candidates if name and name not in used]:
             ids = identifiers.named_ids(cells, found[0], numbers)
     actual: list[object] = [None] * n

@@ -5,7 +5,7 @@ import pandas as pd
 from analysis.advice import setting
 from analysis.display import output, tables
 from analysis.display.output import code, finding
-from analysis.display.words import count, listing, name, percent, significant
+from analysis.display.words import count, listing, name, names, percent, significant
 from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.results.new_cases import NO_VALUE, TestSet, equation
@@ -22,7 +22,7 @@ def show(result: Result) -> None:
     if len(new) or len(own):
         output.section("New cases", "new-cases")
     if len(new):
-        _list(result, new, f"The new cases of *{name(new.source.iloc[0])}*.")
+        _list(result, new, f"The new cases of {names(new.source.unique())}.")
     if test := result.test:
         caption = f"""The test set, classified by the rule fitted to the whole table:
         {test.mistakes:,} of {test.rows:,} are wrong, or {percent(test.error)}."""
@@ -37,11 +37,7 @@ def file_headlines(result: Result) -> None:
     new, _ = _split(result)
     if result.test:
         _test_finding(result, result.test)
-    assigned = _assignments(new[new.actual.isna()])
-    if sentences := assigned + _warnings(new):
-        title = f"There {by_number(len(new), 'is', 'are')} {count(len(new), 'new case')}"
-        title += f" in *{name(new.source.iloc[0])}*."
-        finding(title, " ".join(sentences), section="new-cases")
+    _cases_finding(new, "new case", names(new.source.unique()))
 
 
 test_headline = file_headlines
@@ -50,10 +46,7 @@ test_headline = file_headlines
 def unknown_headline(result: Result) -> None:
     """Give the finding on the table's own unknown rows."""
     _, own = _split(result)
-    if len(own):
-        title = f"There {by_number(len(own), 'is', 'are')} {count(len(own), 'unknown case')}"
-        text = " ".join(_assignments(own) + _warnings(own))
-        finding(f"{title} in the table itself.", text, section="new-cases")
+    _cases_finding(own, "unknown case", "the table itself")
 
 
 def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -66,16 +59,17 @@ def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool = False) -> None:
-    """Show a row for each case or, if there are many, for those that most need a look."""
+    """Show a row for each case or, if there are many, for the most doubtful."""
     if len(cases) > tables.MOST_ROWS:
-        caption += f""" These are the {tables.MOST_ROWS} of {len(cases):,} that most need a look,
-        for a note, a confident mistake or a low posterior. `predictions.csv` has them all."""
+        caption += f""" These are the {tables.MOST_ROWS} most doubtful of {len(cases):,}, and
+        `predictions.csv` has them all."""
         ranks = cases[["to_blame", "not_classified", "filled"]].isna()
         wrong = cases.actual.notna() & (cases.actual != cases.predicted)
         ranks["doubt"] = cases.posterior.mask(wrong, -cases.posterior)  # worst mistakes first
         cases = cases.loc[ranks.sort_values(list(ranks)).index[: tables.MOST_ROWS]]
-    caption += """ A case is like no group if its squared distance from every group's mean is far
-    beyond those of that group's rows. Its posterior then means little."""
+    if cases.to_blame.notna().any():
+        caption += """ A case is like no group if it is much further from every group's mean than
+        that group's own rows are. Its posterior then means little."""
     shown = cases.assign(note=[_note(result.data, case) for _, case in cases.iterrows()])
     shown = shown.rename(columns={"squared_distance": "squared distance"}).set_index("case")
     shown = shown[["actual", "predicted", "posterior", "squared distance", "note"]]
@@ -99,6 +93,12 @@ def _note(data: Data, case: pd.Series) -> str | None:
     return "; ".join(notes) or None
 
 
+def _cases_finding(cases: pd.DataFrame, noun: str, where: str) -> None:
+    if sentences := _assignments(cases[cases.actual.isna()]) + _warnings(cases):
+        title = f"There {by_number(len(cases), 'is', 'are')} {count(len(cases), noun)} in {where}."
+        finding(title, " ".join(sentences), section="new-cases")
+
+
 def _assignments(cases: pd.DataFrame) -> list[str]:
     """Say which cases go to each group or, if there are many, how many."""
     parts = []
@@ -118,10 +118,9 @@ def _warnings(cases: pd.DataFrame) -> list[str]:
     """Name the cases that are like no group, that were filled, or that have no class."""
     sentences = []
     if len(far := cases[cases.to_blame.notna()]):
-        columns = [f"*{name(column)}*" for column in far.to_blame.value_counts().index]
         sentences.append(f"""{_named(far, "Case")} {by_number(len(far), "is", "are")} like no group,
         whatever the posteriors say: check the values and units of
-        {listing(columns, NAMED_IN_SENTENCE)}.""")
+        {names(far.to_blame.value_counts().index, NAMED_IN_SENTENCE)}.""")
     if len(filled := cases[cases.filled.notna()]):
         sentences.append(f"Missing values were filled from the table in {_named(filled)}.")
     if len(lost := cases[cases.not_classified.notna()]):
