@@ -18,7 +18,7 @@ from analysis.display.output import exhibit, numbering
 from analysis.display.style import COLUMN_WIDTH, FONT, key_above
 
 PIXELS_AN_INCH = 110  # on a screen
-PRINT_DPI = 300
+PRINT_DPI = 300  # what journals ask for
 TALLEST_GRID = 6.0  # in inches, so that a grid of panels and its caption share a page
 
 # Shows the chosen frame, and tells a screen reader its label. It is inline so that JupyterLab,
@@ -126,7 +126,7 @@ def _save(drawing: Figure, svg: str, number: str) -> None:
 
 
 def _other_fonts(text: str) -> list[str]:
-    """Installed families with the characters that the usual one lacks, such as Chinese."""
+    """Return installed fonts with the characters that the usual one lacks, such as Chinese."""
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     lacking -= get_font(findfont(FONT)).get_charmap().keys()
     families = []
@@ -149,7 +149,7 @@ def _draw(drawing: Figure, target: Any, **options: Any) -> None:
 
 
 def _image(drawing: Figure, svg: str, alt: str, attributes: str = "") -> str:
-    """An SVG inside an image element, where its ids cannot collide with another figure's."""
+    """Put an SVG inside an image element, where its ids cannot collide with another figure's."""
     source = "data:image/svg+xml," + quote(_compact(svg), safe=" =:/;,()'")
     width, height = (round(side * PIXELS_AN_INCH) for side in drawing.get_size_inches())
     described = html.escape(_plain(alt))
@@ -161,7 +161,7 @@ def _plain(alt: str) -> str:
 
 
 def _compact(svg: str) -> str:
-    """The same picture in fewer bytes, none of which depend on a processor's last digits."""
+    """Return the same picture in fewer bytes, none of which depend on a number's last digits."""
     ids: dict[str, str] = {}  # matplotlib's are hashes of unrounded coordinates
 
     def short_id(match: re.Match[str]) -> str:
@@ -174,4 +174,5 @@ def _compact(svg: str) -> str:
             return tag
         return re.sub(r"-?\d+\.\d{3,}", lambda digits: f"{float(digits[0]):z.2f}", tag)
 
-    return re.sub(r"<[^>]*>\s*", short_tag, svg[svg.index("<svg") :])
+    visible = re.sub(r'<path [^>]* style="fill: none"/>', "", svg[svg.index("<svg") :])
+    return re.sub(r"<[^>]*>\s*", short_tag, visible)

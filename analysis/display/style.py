@@ -1,14 +1,23 @@
-"""One look for every figure: the canvas, a colour and marker per group and method, and labels."""
+"""The one theme of every figure, and the parts that several figures share.
 
-from collections.abc import Iterable
+Importing this module sets the theme, for matplotlib and so for seaborn.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.transforms import Bbox, BboxTransform
 
 from analysis.models.arrays import Array
 
@@ -20,9 +29,10 @@ MARKERS = "o^sDvPX*<>h"
 FONT = "DejaVu Sans"
 INK, GREY = "#222222", "#777777"
 COLUMN_WIDTH, PANEL_HEIGHT = 6.0, 3.3  # in inches: a figure fills one column of a page
-MOST_POINTS = 600  # a scatter of more rows shows a sample of them
-MOST_KEYS = 12  # a legend of more groups is left out
+MOST_POINTS = 600  # more dots hide each other and swell the page, so a sample is drawn
+MOST_KEYS = 12  # a key with more entries cannot be matched to its figure
 KEY_LINE, KEY_SYMBOL = 76, 7  # the width of a key, and of each symbol in it, in characters
+REGION_CELLS = 400  # across the axes, so that a cell is no wider than a boundary's line
 
 mpl.rcdefaults()  # a reader's own matplotlibrc must not change the report
 mpl.rcParams.update(
@@ -37,11 +47,11 @@ mpl.rcParams.update(
         "font.family": [FONT, "sans-serif"],
         "font.size": 10,
         **dict.fromkeys(["axes.labelsize", "axes.titlesize"], 10),
-        **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 9.5),
+        **dict.fromkeys(["xtick.labelsize", "ytick.labelsize"], 9.5),
+        **dict.fromkeys(["legend.fontsize", "legend.title_fontsize"], 9.5),
         **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
         **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.7),
         **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 3),
-        "legend.title_fontsize": 9.5,
         "legend.columnspacing": 1.2,
         "axes.titlelocation": "left",
         "lines.linewidth": 1.5,
@@ -59,9 +69,9 @@ mpl.rcParams.update(
 def canvas(
     panels: int = 1, height: float = PANEL_HEIGHT, across: int = 2, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
-    """A figure of one column's width. `height` is that of each row of panels, in inches."""
+    """Return a figure of one column's width and its panels, each `height` inches tall."""
     across = min(across, panels)
-    down = -(-panels // across)
+    down = math.ceil(panels / across)
     room_for_key = 0.5 if down > 1 else 0
     figure = Figure((COLUMN_WIDTH, height * down + room_for_key), layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
@@ -73,7 +83,7 @@ def canvas(
 
 
 def label(text: object, longest: int = 44) -> str:
-    """A user's text as a label. The zero-width space keeps a legend from hiding "_ctrl"."""
+    """Return a user's text as a label. A zero-width space keeps a key from hiding "_ctrl"."""
     shown = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
     if len(shown) > longest:
         shown = f"{shown[: longest - 8]}…{shown[-7:]}"
@@ -90,9 +100,9 @@ def markers(groups: int) -> list[str]:
 
 
 def dots(group: int, **changes: Any) -> Look:
-    """How `plot` draws the rows of a group."""
-    look = {"color": colour(group), "marker": MARKERS[group % len(MARKERS)], "linestyle": ""}
-    return {**look, "markeredgewidth": 0, "markersize": 5, "alpha": 0.8, **changes}
+    """Return the keywords with which `plot` draws the rows of a group."""
+    look = {"color": colour(group), "marker": markers(group + 1)[group], "linestyle": ""}
+    return {**look, "markeredgewidth": 0, "alpha": 0.8, **changes}
 
 
 def legend(figure: Figure, axes: Axes, title: object = None) -> None:
@@ -123,21 +133,25 @@ def log_x(axes: Axes, ticks: Iterable[float]) -> None:
 
 
 def some_rows(codes: Array, most: int = MOST_POINTS) -> Array:
-    """Positions of all the rows or, if they are too many to draw, of a sample from each group."""
+    """Return the positions of the rows to draw: all, or the same share of each group's.
+
+    The counts are rounded up, so that no group vanishes.
+    """
     if len(codes) <= most:
         return np.arange(len(codes))
-    random, quota = np.random.default_rng(0), max(most // (int(codes.max()) + 1), 3)
+    random, share = np.random.default_rng(0), most / len(codes)
     groups = (np.flatnonzero(codes == k) for k in np.unique(codes))
-    return np.concatenate([random.choice(g, min(quota, len(g)), replace=False) for g in groups])
+    samples = [random.choice(rows, math.ceil(share * len(rows)), replace=False) for rows in groups]
+    return np.concatenate(samples)
 
 
 def jitter(count: int) -> Array:
-    """Offsets that keep the dots of a strip off one another."""
+    """Return offsets that keep the dots of a strip off one another."""
     return np.random.default_rng(0).uniform(-0.3, 0.3, count)
 
 
 def strips(axes: Axes, scores: Array, numbers: Array, groups: Any, means: Array) -> None:
-    """A strip of dots for each group, with a bar at its mean. `numbers` count groups from 0."""
+    """Draw a strip of dots for each group, with a bar at its mean. `numbers` count from 0."""
     heights = numbers + jitter(len(numbers))
     for k, group in enumerate(groups):
         axes.plot(scores[numbers == k], heights[numbers == k], label=label(group), **dots(k))
@@ -146,14 +160,33 @@ def strips(axes: Axes, scores: Array, numbers: Array, groups: Any, means: Array)
     axes.spines.left.set_visible(False)
 
 
-def shade_regions(axes: Axes, scores: Any) -> None:
-    """Tint the part of the axes that each group wins. scores: (m, 2) points -> (m, K)."""
-    across, up = np.linspace(*axes.get_xlim(), 70), np.linspace(*axes.get_ylim(), 70)
-    grid = np.stack(np.meshgrid(across, up), axis=-1)
-    values = scores(grid.reshape(-1, 2)).reshape(70, 70, -1)
-    second, best = np.moveaxis(np.sort(values, axis=2)[:, :, -2:], 2, 0)
-    for k in np.unique(values.argmax(axis=2)):
-        lead = values[:, :, k] - np.where(values[:, :, k] == best, second, best)
-        axes.contourf(across, up, lead, [0, np.inf], colors=[colour(k)], alpha=0.1)
-        if lead.min() < 0 < lead.max():
-            axes.contour(across, up, lead, [0], colors=GREY, linewidths=0.8)
+def shade_regions(axes: Axes, scores: Callable[[Array], Array]) -> None:
+    """Tint the part of the axes where each group's score is largest, and draw the boundaries.
+
+    `scores` turns (m, 2) points into (m, K) scores. The axes keep the limits that they have.
+    """
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+    to_data = BboxTransform(Bbox.from_bounds(0, 0, REGION_CELLS, REGION_CELLS), axes.viewLim)
+    to_data = to_data.frozen()
+
+    def draw(lines: Sequence[Any], **look: Any) -> None:
+        simplified = [Path(line).cleaned(remove_nans=True, simplify=True) for line in lines]
+        path = to_data.transform_path(Path.make_compound_path(*simplified))
+        axes.add_artist(PathPatch(path, capstyle="round", **look))
+
+    cells = np.arange(REGION_CELLS + 1)
+    grid = np.stack(np.meshgrid(cells, cells), axis=-1).reshape(-1, 2)
+    values = scores(to_data.transform(grid)).T.reshape(-1, len(cells), len(cells))
+    winners = np.unique(values.argmax(axis=0))
+    for k in winners:
+        lead = values[k] - np.delete(values, k, axis=0).max(axis=0)
+        polygons: Any = contour_generator(z=lead, fill_type="OuterOffset").filled(0, np.inf)
+        rings = []
+        for points, starts in zip(*polygons, strict=True):
+            rings += np.split(points, starts[1:-1])
+        draw(rings, facecolor=colour(k), alpha=0.1, linewidth=0, zorder=0)
+    for j, k in combinations(winners, 2):
+        ties: Any = contour_generator(z=values[j] - values[k]).lines(0)
+        for line in ties:  # a tie is a boundary only where no third group beats the two
+            line[~np.isin(scores(to_data.transform(line)).argmax(axis=1), [j, k])] = np.nan
+        draw(ties, fill=False, edgecolor=GREY, linewidth=0.8)

@@ -13,8 +13,10 @@ from analysis.display import words
 from analysis.display.output import exhibit, numbering, publish, unindented
 from analysis.reading.text import guarded
 
-MOST_ROWS, MOST_COLUMNS = 30, 24
-LINE = 84  # characters that fit across a printed page
+SHOWN_ROWS, SHOWN_COLUMNS = 30, 24  # about a printed page; the CSV file has any more
+MOST_ROWS = SHOWN_ROWS
+PAGE_WIDTH = 84  # characters that fit across a printed page
+WRAPPED_WIDTH = 22  # characters, past which a long name wraps in its cell
 NUMERIC = re.compile(r"([<>] |under |over )?[−+]?\d[\d,.]*(%|e.\d+|%? \(.*|%? to .*)?$|[–∞]$")
 
 Format = Callable[[Any], str]
@@ -33,6 +35,7 @@ def table(
     digits: int = 4,
     number: str | None = None,
     folded: bool = False,
+    whole: pd.DataFrame | None = None,
 ) -> None:
     """Show a captioned table. A long one is cut, and a wide one is set in several blocks.
 
@@ -40,15 +43,17 @@ def table(
     decimals as their largest number needs for `digits` significant digits.
     number: without one, the table takes the next.
     folded: whether the reader sees only the caption until they ask for more.
+    whole: the table to save, if `frame` is only a part of it.
     """
     number = number or numbering.next("table")
-    if path := numbering.file("table", number, ".csv"):
-        write_csv(frame.reset_index(names=_stub_headings(frame), allow_duplicates=True), path)
-
-    shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
-    for cut, whole, noun in zip(shown.shape, frame.shape, ("rows", "columns"), strict=True):
-        if cut < whole:
-            caption += f" The first {cut} of {whole:,} {noun} are shown."
+    whole = frame if whole is None else whole
+    shown = frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    for cut, size, noun in zip(shown.shape, frame.shape, ("rows", "columns"), strict=True):
+        if cut < size:
+            caption += f" The first {cut} of {size:,} {noun} are shown."
+    where_saved = save(whole, number)
+    if shown.shape != whole.shape:
+        caption += where_saved
     stubs = [
         Column(heading, [str(each) for each in shown.index.get_level_values(level)], False)
         for level, heading in enumerate(_stub_headings(shown))
@@ -58,6 +63,15 @@ def table(
     if folded:
         markup = f'<details class="rows"><summary>Show the table</summary>{markup}</details>'
     exhibit("table", markup, shown.to_string(), number, caption)
+
+
+def save(frame: pd.DataFrame, number: str) -> str:
+    """Save a table with its index, if copies are wanted. Return a caption's sentence on where."""
+    path = numbering.file("table", number, ".csv")
+    if path is None:
+        return ""
+    write_csv(frame.reset_index(names=_stub_headings(frame), allow_duplicates=True), path)
+    return f" The whole table is in `{path.parent.name}/{path.name}`."
 
 
 def prose_table(frame: pd.DataFrame, caption: str, number: str) -> None:
@@ -117,15 +131,15 @@ def _with_decimals(decimals: int) -> Format:
 
 
 def _width(columns: list[Column]) -> int:
-    """In characters, with padding, if headings wrap at every space and long names at 22."""
+    """Return the columns' width in characters, with padding, if headings wrap at every space."""
     texts = ([*column.heading.split(), *column.cells] for column in columns)
-    return sum(min(max(map(len, each), default=0), 22) + 2 for each in texts)
+    return sum(min(max(map(len, each), default=0), WRAPPED_WIDTH) + 2 for each in texts)
 
 
 def _split(stubs: list[Column], columns: list[Column]) -> Iterator[list[Column]]:
     block: list[Column] = []
     for column in columns:
-        if block and _width([*stubs, *block, column]) > LINE:
+        if block and _width([*stubs, *block, column]) > PAGE_WIDTH:
             yield block
             block = []
         block.append(column)
@@ -155,7 +169,7 @@ def _alignment(column: Column) -> str:
 
 
 def _cells(column: Column) -> list[str]:
-    """Numbers are padded so that their decimal points line up."""
+    """Return a column's cells as HTML, with numbers padded so that decimal points line up."""
     tails = [re.search(r"\.(\d+)$", text) if column.numeric else None for text in column.cells]
     most = max((len(tail[1]) for tail in tails if tail), default=0)
     cells = []

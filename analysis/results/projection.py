@@ -1,4 +1,4 @@
-"""A rule and its rows on one or two axes, to be drawn."""
+"""A rule and its rows, projected on one or two axes to be drawn."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,32 +16,42 @@ REMOTE = 1000  # an eigenvalue at which a few groups are so far off that the res
 
 
 class Projection(NamedTuple):
-    points: pd.DataFrame  # the chosen rows by one or two axes
+    points: pd.DataFrame  # rows by one or two axes, each with a mean of 0
     centres: Array  # (K, axes) the groups' means
     support: Callable[[Array], Array]  # (m, axes) -> (m, K); the largest wins the point
-    exact: bool  # whether those regions are the rule's, and not only its likeness on these axes
+    exact: bool  # whether those regions are the rule's, or only approximate it on these axes
+    correlations: pd.DataFrame  # predictors in use by axes, over all rows
+    shares: pd.Series  # each canonical function's share of the between-group variance
 
 
-def project(model: Model, rows: Array) -> Projection:
-    """The rows at these positions on the first canonical functions, with the decision regions."""
-    view = _canonical(model, rows) if model.linear else _curved(model, rows)
+def project(model: Model, rows: Array | slice = slice(None)) -> Projection:
+    """Return the rows' scores on the first canonical functions, with the decision regions."""
+    model = model.prepared
+    view = _canonical(model) if model.linear else _curved(model)
     head_start = np.where(model.sizes.index == model.positive, -logit(model.threshold or 0.5), 0)
-    return view._replace(support=lambda points: view.support(points) + head_start)
+    return view._replace(
+        points=view.points.iloc[rows], support=lambda points: view.support(points) + head_start
+    )
 
 
-def _canonical(model: Model, rows: Array) -> Projection:
-    """A linear rule's log odds are its scores times the centroids, plus those at the mean."""
+def _canonical(model: Model) -> Projection:
+    """Project a linear rule, whose log odds are the scores times the centroids, plus constants."""
     ordinary = model.eigenvalues.index[model.eigenvalues < REMOTE]
     axes = (ordinary if len(ordinary) >= 2 else model.eigenvalues.index)[:2]
     shown, hidden = model.centroids[axes].to_numpy(), model.centroids.drop(columns=axes).to_numpy()
     mean = (model.sizes @ model.means / model.sizes.sum()).to_frame().T
     constants = model.log_odds(mean).to_numpy()[0] + np.square(hidden).sum(axis=1) / 2
-    points = model.scores(model.features.iloc[rows])[axes]
-    return Projection(points, shown, lambda grid: grid @ shown.T + constants, not hidden.size)
+    scores = model.scores(model.features)[axes]
+
+    def support(grid: Array) -> Array:
+        return grid @ shown.T + constants
+
+    correlations = _correlations(model, scores)
+    return Projection(scores, shown, support, not hidden.size, correlations, _shares(model))
 
 
-def _curved(model: Model, rows: Array) -> Projection:
-    """Any other rule has no axes of its own. It is refitted on LDA's."""
+def _curved(model: Model) -> Projection:
+    """Project a rule that has no axes of its own, by refitting it on LDA's."""
     X, y = model.features[model.in_use.names], model.groups
     linear = fit(X, y, "auto")
     axes = linear.coefficients.iloc[:, :2]
@@ -50,17 +60,30 @@ def _curved(model: Model, rows: Array) -> Projection:
         if whitening.shape[1] > 1:
             axes = axes.assign(spread=_spread_axis(linear.sample, whitening))
     scores = (X - X.mean()) @ axes
-    likeness = fit(scores, y, model.method, model.priors)
+    refitted = fit(scores, y, model.method, model.priors)
 
     def support(grid: Array) -> Array:
-        return likeness.log_odds(grid).to_numpy()
+        return refitted.log_odds(grid).to_numpy()
 
-    exact = axes.shape[0] == axes.shape[1]
-    return Projection(scores.iloc[rows], likeness.means.to_numpy(), support, exact)
+    centres, exact = refitted.means.to_numpy(), axes.shape[0] == axes.shape[1]
+    correlations = _correlations(model, scores)
+    return Projection(scores, centres, support, exact, correlations, _shares(linear))
+
+
+def _shares(model: Model) -> pd.Series:
+    return model.eigenvalues / model.eigenvalues.sum()
+
+
+def _correlations(model: Model, scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the predictors' correlations with the scores; a constant predictor's are missing."""
+    centred = model.features[model.in_use.names].to_numpy(dtype=float, copy=True)
+    centred -= centred.mean(axis=0)
+    products = pd.DataFrame(centred.T @ scores.to_numpy(), model.in_use.names, scores.columns)
+    return products / np.outer(np.linalg.norm(centred, axis=0), np.linalg.norm(scores, axis=0))
 
 
 def _spread_axis(sample: Sample, whitening: Array) -> Array:
-    """(p,) Of the sums uncorrelated with LD1, that whose variance differs most by group."""
+    """Return the (p,) weights of the score, uncorrelated with LD1, whose variance differs most."""
     between = (sample.centres[-1] - sample.centres[0]) @ whitening
     others = whitening @ np.linalg.svd(between[None])[2][1:].T
     first, *_, last = (
