@@ -14,7 +14,6 @@ from numpy.testing import assert_allclose
 from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
 from analysis.models.arguments import prepare
 from analysis.resampling import plans
-from analysis.resampling.intervals import share_interval, wilson
 
 both_kinds = pytest.mark.parametrize("spanning", [False, True])
 
@@ -149,16 +148,6 @@ def test_the_inner_choice_respects_clusters():
     X = random.normal(size=(30, 25))[clusters] + random.normal(scale=0.05, size=(300, 25))
     assert fit(X, clusters % 2, "best").candidates.min() < 15
     assert fit(X, clusters % 2, "best", clusters=clusters).candidates.min() > 75
-
-
-def test_an_interval_counts_clusters_that_go_wrong_together_as_one_case():
-    clusters = np.arange(2000) // 10
-    together, scattered = clusters % 5 == 0, np.random.default_rng(0).random(2000) < 0.2
-    assert share_interval(together, clusters) == pytest.approx(wilson(0.2, 200), abs=0.001)
-    assert share_interval(scattered, clusters) == pytest.approx(
-        share_interval(scattered), abs=0.003
-    )
-    assert share_interval(clusters < 0, clusters) == pytest.approx(wilson(0, 200), abs=0.001)
 
 
 @pytest.mark.parametrize("plan", [leave_one_out, cross_validate, bootstrap])

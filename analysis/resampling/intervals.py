@@ -1,12 +1,12 @@
-"""An interval for the true error of a fitted rule, from its left-out mistakes.
+"""95% intervals for a share of rows, and for the true error of a fitted rule.
 
-Left-out mistakes are not independent trials, because the rules that make them share nearly all
-their rows, and because the rows of a cluster go wrong together. Wilson's interval is therefore
-given fewer cases than there are. The constants were chosen by simulation; `make coverage` measures
-the result on other settings.
+The standard interval is Wilson's. Where rows come in clusters, it is given an effective number of
+cases in place of the number of rows. Left-out mistakes vary more than Wilson's interval assumes,
+because the rules that make them share nearly all their rows. So the wider interval divides the
+cases by a variance inflation factor. `make coverage` measures how often it covers the truth.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,72 +15,125 @@ from scipy import special
 from analysis.models.arrays import Array
 
 Z = float(special.ndtri(0.975))
-LOWER, UPPER = 4.5, 1.25  # how fast each limit loses cases as the dependence grows
-MOST_CROWDED = 0.7  # p / n counts up to here
-AT_CHANCE = 0.4  # the dependence among the mistakes of a rule that only guesses
+
+# These four were chosen by simulating 272 settings of two normal groups.
+# How fast each limit loses cases. A left-out error is more often far too high than far too low.
+LOWER_LIMIT_SLOPE, UPPER_LIMIT_SLOPE = 4.5, 1.25
+MOST_CROWDED = 0.7  # predictors per case count up to here, where the simulated settings end
+DEPENDENCE_AT_CHANCE = 0.4  # even with few predictors, the mistakes of a useless rule are related
+
+Interval = tuple[float, float]
 
 
-def wilson(error: float, cases: float) -> tuple[float, float]:
-    """The 95% score interval for a share of independent cases."""
-    centre = cases * error + Z**2 / 2
-    margin = Z * (cases * error * (1 - error) + Z**2 / 4) ** 0.5
+class Inflation(NamedTuple):
+    """The factors that divide the number of cases, for the lower and upper limit of an error."""
+
+    lower: float
+    upper: float
+
+
+class Share(NamedTuple):
+    """A count out of some rows, with the number of independent cases that those rows are worth."""
+
+    flagged: float
+    rows: int
+    cases: float
+
+    @classmethod
+    def of(cls, flags: Any, clusters: Any = None) -> "Share":
+        flags = np.asarray(flags, dtype=float)
+        return cls(float(flags.sum()), len(flags), effective_cases(flags, clusters))
+
+    @property
+    def value(self) -> float:
+        return self.flagged / self.rows
+
+    @property
+    def interval(self) -> Interval:
+        return wilson(self.value, self.cases)
+
+
+def wilson(share: float, cases: float) -> Interval:
+    """Return Wilson's (1927) score interval for a share of independent cases."""
+    centre = cases * share + Z**2 / 2
+    margin = Z * (cases * share * (1 - share) + Z**2 / 4) ** 0.5
     low, high = (float((centre + side * margin) / (cases + Z**2)) for side in (-1, 1))
-    return low if error > 0 else 0.0, high if error < 1 else 1.0
+    return low if share > 0 else 0.0, high if share < 1 else 1.0
 
 
-def independent_cases(flags: Array, clusters: Array | None) -> float:
-    """The number of independent rows that would give the mean of `flags` as precisely.
+def share_interval(flags: Any, clusters: Any = None) -> Interval:
+    """Return Wilson's interval for the share of rows that are flagged, allowing for clusters."""
+    return Share.of(flags, clusters).interval
 
-    It is the rows over the design effect. With few mistakes that is poorly known, so the estimate
-    starts from one imagined cluster that is wrong throughout. As in Korn and Graubard (1998), the
-    ratio of z to t allows for having few clusters.
+
+def design_effect(flags: Array, clusters: Any) -> float:
+    """Return the variance of the share between clusters, over that for independent rows.
+
+    It is kept between 1 and the size of an average row's cluster. Those are its values when the
+    rows of a cluster are unrelated, and when they are copies of each other.
+    """
+    share = flags.mean()
+    if clusters is None or share in (0, 1):
+        return 1.0
+    numbers = pd.factorize(clusters)[0]
+    sizes, excess = np.bincount(numbers), np.bincount(numbers, flags - share)
+    between = excess @ excess * len(sizes) / max(len(sizes) - 1, 1)
+    independent = len(flags) * share * (1 - share)
+    return float(np.clip(between / independent, 1, sizes @ sizes / len(flags)))
+
+
+def effective_cases(flags: Array, clusters: Any) -> float:
+    """Return the number of independent rows that would give the share as precisely.
+
+    As in Korn and Graubard (1998), it is the rows over the design effect, times (z / t)^2. But only
+    the clusters with mistakes show how mistakes bunch, so they alone give t its degrees of freedom.
+    That caution never takes the result below one case for each cluster.
     """
     if clusters is None:
         return float(len(flags))
     numbers = pd.factorize(clusters)[0]
-    sizes, share = np.bincount(numbers), flags.mean()
-    if sizes.max() == 1 or len(sizes) == 1:
-        return float(len(sizes))
-    typical = (sizes**2).sum() / sizes.sum()  # the size of an average row's cluster
-    between = (
-        ((np.bincount(numbers, flags) - sizes * share) ** 2).sum() * len(sizes) / (len(sizes) - 1)
-    )
-    effect = (between + typical**2 / 2) / (len(flags) * share * (1 - share) + typical / 2)
-    few = (Z / special.stdtrit(len(sizes) - 1, 0.975)) ** 2
-    return float(len(flags) / np.clip(effect, 1, typical) * few)
+    n_clusters = int(numbers.max()) + 1
+    if n_clusters in (1, len(flags)):
+        return float(n_clusters)
+    cases = len(flags) / design_effect(flags, numbers)
+    mistakes = np.bincount(numbers, flags if flags.mean() <= 0.5 else 1 - flags)
+    # Kish's effective count: four clusters that share the mistakes evenly count as four.
+    with_mistakes = mistakes.sum() ** 2 / (mistakes @ mistakes) if mistakes.any() else 0
+    fewest, most = (cases * small_sample_factor(count) for count in (with_mistakes, n_clusters))
+    return float(np.clip(n_clusters, fewest, most))
 
 
-def share_interval(flags: Any, clusters: Any = None) -> tuple[float, float]:
-    """Wilson's interval for the share of rows that are flagged, allowing for any clusters."""
-    flags = np.asarray(flags, dtype=float)
-    cases = independent_cases(flags, None if clusters is None else np.asarray(clusters))
-    return wilson(float(flags.mean()), cases)
+def small_sample_factor(n_units: float) -> float:
+    """Return (z / t)^2, the share of its cases that a variance from so few units is worth."""
+    return float(Z / special.stdtrit(n_units - 1, 0.975)) ** 2 if n_units >= 2 else 0.0
 
 
-def effective_cases(
-    error: float, n: float, p: float, chance: float, choice_variance: float = 0
-) -> tuple[float, float]:
-    """The numbers of cases that stand for n independent rows, in the lower and the upper limit.
+def inflation(error: float, chance: float, crowding: float, choice_variance: float) -> Inflation:
+    """Return how many times more a left-out error varies than a share of independent trials.
 
-    A choice that no single row overturns flatters every left-out row alike, and one that hangs in
-    the balance turns against each. `choice_variance` allows for both.
+    It grows with `crowding`, the predictors per case, and as the error nears that of guessing.
+    Near chance, a choice inside each fit adds `choice_variance`: a lucky choice flatters every
+    left-out row alike, and one that hangs in the balance turns against each.
     """
-    near_chance = min(error / chance, 1)
-    dependence = max(min(p / n, MOST_CROWDED), AT_CHANCE * near_chance**2)
+    near_chance = min(error / chance, 1) ** 2
+    dependence = max(min(crowding, MOST_CROWDED), DEPENDENCE_AT_CHANCE * near_chance)
     base = 1 + choice_variance * near_chance
-    return n / (base + LOWER * dependence), n / (base + UPPER * dependence)
+    return Inflation(base + LOWER_LIMIT_SLOPE * dependence, base + UPPER_LIMIT_SLOPE * dependence)
 
 
-def error_interval(
-    error: float, n: float, p: float, chance: float, choice_variance: float = 0
-) -> tuple[float, float]:
-    """A 95% interval, given the error of a rule that only guesses.
+def widened(error: float, cases: float, factors: Inflation) -> Interval:
+    """Return Wilson's interval for an error, with fewer cases behind each limit."""
+    return wilson(error, cases / factors.lower)[0], wilson(error, cases / factors.upper)[1]
+
+
+def error_interval(mistakes: Share, chance: float, factors: Inflation) -> Interval:
+    """Return the wider interval for a rule's true error. It contains the standard one.
 
     A left-out error can be far worse than chance, since removing a row moves its group's mean away
-    from it. The true error cannot, so such an error counts as chance. And one mistake can
-    befall however good a rule, so it does not lift the lower limit from 0.
+    from it. The true error cannot, so such an error counts as chance. And even an excellent rule
+    can make one mistake, so it takes two, to the nearest case, to lift the lower limit from 0.
     """
-    for_low, for_high = effective_cases(error, n, p, chance, choice_variance)
-    centre = min(error, chance)
-    low = wilson(centre, for_low)[0] if error * n > 1.5 else 0.0
-    return low, max(wilson(centre, for_high)[1], error)
+    low, high = widened(min(mistakes.value, chance), mistakes.cases, factors)
+    if mistakes.value * mistakes.cases <= 1.5:
+        low = 0.0
+    return low, max(high, mistakes.interval[1])

@@ -13,6 +13,7 @@ from analysis.models.model import Printable
 from analysis.models.sample import Outline
 from analysis.resampling import intervals
 from analysis.resampling.bootstrap_estimates import no_information_rates
+from analysis.resampling.intervals import Inflation, Interval, Share
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,10 +29,8 @@ class Validation(Printable):
     title: str
     n_singular: int  # fits in which LDA stood in for QDA
     sample: Outline
-    effective_predictors: (
-        float  # the predictors with which plain LDA would be as unsteady as this method
-    )
-    choice_variance: float  # what a choice inside each fit adds to that
+    effective_predictors: float  # with so many, plain LDA would be as unstable as this method
+    choice_variance: float  # what a choice inside each fit adds to the error's variance
     classes: Array  # (repeats, n), in the sample's order
     odds: Array | None  # (K, n), in the sample's order
 
@@ -41,20 +40,32 @@ class Validation(Printable):
     def error(self) -> float:
         return float(np.mean(self.classes != self.sample.codes))
 
+    @cached_property
+    def mistakes(self) -> Share:
+        """The mistakes, the rows, and the effective number of cases."""
+        return self._mistakes_among(slice(None))
+
     @property
-    def interval(self) -> tuple[float, float]:
-        """A 95% interval for the true error of the rule fitted to all the rows."""
-        return intervals.error_interval(*self._figures)
+    def standard_interval(self) -> Interval:
+        """Wilson's interval, which allows for clusters but not for the rules' shared rows."""
+        return self.mistakes.interval
+
+    @property
+    def interval(self) -> Interval:
+        """The wider 95% interval, for the true error of the rule fitted to all the rows."""
+        return intervals.error_interval(self.mistakes, self.chance, self.inflation)
+
+    @cached_property
+    def inflation(self) -> Inflation:
+        """The factors by which the wider intervals divide their numbers of cases."""
+        effect = intervals.design_effect(self._wrong, self._clusters_of(slice(None)))
+        crowding = self.effective_predictors * effect / len(self._wrong)
+        return intervals.inflation(self.error, self.chance, crowding, self.choice_variance)
 
     @property
     def cases(self) -> tuple[float, float]:
-        """The numbers of independent cases behind the lower and the upper limit."""
-        return intervals.effective_cases(*self._figures)
-
-    @property
-    def standard_interval(self) -> tuple[float, float]:
-        """Wilson's interval, which allows for clusters but not for the rules' shared rows."""
-        return intervals.wilson(self.error, self._cases())
+        cases = self.mistakes.cases
+        return cases / self.inflation.lower, cases / self.inflation.upper
 
     @cached_property
     def chance(self) -> float:
@@ -80,13 +91,11 @@ class Validation(Printable):
 
     @property
     def group_intervals(self) -> pd.DataFrame:
-        """For each group's error. Its cases are discounted as those of the whole table are."""
-        discounts, limits = np.array(self.cases) / self._cases(), []
-        for k, error in enumerate(self.group_errors):
-            for_low, for_high = discounts * self._cases(self.sample.codes == k)
-            limits.append(
-                [intervals.wilson(error, for_low)[0], intervals.wilson(error, for_high)[1]]
-            )
+        """The wider interval for each group's error."""
+        shares = (
+            self._mistakes_among(self.sample.codes == k) for k in range(len(self.sample.sizes))
+        )
+        limits = [intervals.widened(each.value, each.cases, self.inflation) for each in shares]
         return pd.DataFrame(limits, self.sample.labels, ["low", "high"])
 
     # By row, in the user's order
@@ -134,20 +143,12 @@ class Validation(Printable):
     def _wrong(self) -> Array:
         return (self.classes != self.sample.codes).mean(axis=0)
 
-    @property
-    def _figures(self) -> tuple[float, float, float, float, float]:
-        return (
-            self.error,
-            self._cases(),
-            self.effective_predictors,
-            self.chance,
-            self.choice_variance,
-        )
+    def _mistakes_among(self, rows: Array | slice) -> Share:
+        return Share.of(self._wrong[rows], self._clusters_of(rows))
 
-    def _cases(self, rows: Array | slice = slice(None)) -> float:
+    def _clusters_of(self, rows: Array | slice) -> Array | None:
         units = self.sample.units
-        clusters = units.of_row[rows] if units.clustered else None
-        return intervals.independent_cases(self._wrong[rows], clusters)
+        return units.of_row[rows] if units.clustered else None
 
     def _unsorted_odds(self) -> Array:
         if self.odds is None:

@@ -4,23 +4,30 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from analysis.models.arrays import Array
 from analysis.models.decision import Decision, confusion_table
 from analysis.models.model import Model
-from analysis.resampling.intervals import Z, independent_cases, share_interval, wilson
+from analysis.resampling.intervals import Interval, Share, Z, small_sample_factor, widened
 from analysis.resampling.outcome import Validation
 
+WIDENED = ["sensitivity", "specificity"]
+SHARES = [*WIDENED, "positive predictive value", "negative predictive value"]
 
-class Estimate(NamedTuple):
+
+class Area(NamedTuple):
+    """The AUC and its wider interval, with the figures from which both intervals follow."""
+
     value: float
     low: float
     high: float
+    standard_interval: Interval
+    standard_error: float
+    cases: float  # a share of so many independent cases would vary as much as the area does
 
 
 def outcomes(confusion: pd.DataFrame, positive: object) -> dict[str, float]:
-    """What a confusion table of two groups says about finding the positive one."""
+    """Return what a confusion table of two groups says about finding the positive one."""
     k = confusion.index.get_loc(positive)
     counts = confusion.to_numpy()
     return {
@@ -33,7 +40,7 @@ def outcomes(confusion: pd.DataFrame, positive: object) -> dict[str, float]:
 
 
 def at_thresholds(validation: Validation, positive: object, levels: list[float]) -> pd.DataFrame:
-    """The outcomes of calling a case positive when its left-out posterior exceeds each level."""
+    """Return the outcomes of calling a case positive if its posterior exceeds each level."""
     odds, rows = validation.log_odds, []
     actual = odds.columns.get_indexer(validation.groups)
     for level in levels:
@@ -42,33 +49,46 @@ def at_thresholds(validation: Validation, positive: object, levels: list[float])
     return pd.DataFrame(rows, pd.Index(levels, name="threshold"))
 
 
-def measures(validation: Validation, positive: object) -> pd.DataFrame:
-    """Sensitivity, specificity, the predictive values and AUC: `value`, `low` and `high`.
+def shares(validation: Validation, positive: object) -> dict[str, Share]:
+    """Return the right answers behind sensitivity, specificity and the predictive values.
 
-    The predictive value of an answer that the rule never gives is missing.
+    An answer that the rule never gives has no predictive value, and is left out.
     """
-    errors, limits = validation.group_errors, validation.group_intervals
-    [negative] = errors.index[errors.index != positive]
-    rows = {}
-    for title, group in (("sensitivity", positive), ("specificity", negative)):
-        rows[title] = Estimate(1 - errors[group], 1 - limits.high[group], 1 - limits.low[group])
-    for sign, group in (("positive", positive), ("negative", negative)):
-        rows[f"{sign} predictive value"] = _predictive_value(validation, group)
-    rows["AUC"] = area_under_curve(validation, positive)
-    return pd.DataFrame(rows.values(), list(rows))
+    actual = validation.groups.to_numpy() == positive
+    called = validation.predicted.to_numpy() == positive
+    right, clusters = actual == called, validation.clusters
+    among = zip(SHARES, [actual, ~actual, called, ~called], strict=True)
+    return {
+        title: Share.of(right[rows], None if clusters is None else clusters[rows])
+        for title, rows in among
+        if rows.any()
+    }
 
 
-def _predictive_value(validation: Validation, group: object) -> Estimate:
-    called = validation.predicted.to_numpy() == group
-    if not called.any():
-        return Estimate(np.nan, np.nan, np.nan)
-    right = validation.groups.to_numpy()[called] == group
-    clusters = None if validation.clusters is None else validation.clusters[called]
-    return Estimate(right.mean(), *share_interval(right, clusters))
+def measures(validation: Validation, positive: object) -> pd.DataFrame:
+    """Return the `value`, `low` and `high` of the four shares and the AUC.
+
+    The predictive values have the standard interval, and the others have the wider one.
+    """
+    rows = dict.fromkeys(SHARES, (np.nan, np.nan, np.nan))
+    for title, share in shares(validation, positive).items():
+        limits = share.interval
+        if title in WIDENED:
+            limits = _widened(share.value, share.cases, validation)
+        rows[title] = (share.value, *limits)
+    area = area_under_curve(validation, positive)
+    rows["AUC"] = area.value, area.low, area.high
+    return pd.DataFrame(rows.values(), list(rows), ["value", "low", "high"])
+
+
+def _widened(success: float, cases: float, validation: Validation) -> Interval:
+    """Return the wider interval for a rate of success, which is 1 less a rate of error."""
+    low, high = widened(1 - success, cases, validation.inflation)
+    return 1 - high, 1 - low
 
 
 def roc_curve(validation: Validation, positive: object) -> pd.DataFrame:
-    """Sensitivity and the false alarm rate as the threshold falls, from left-out predictions."""
+    """Return the left-out sensitivity and false alarm rate as the threshold falls."""
     evidence, actual = _evidence(validation, positive)
     levels = np.unique(-evidence, return_inverse=True)[1]
     rates = {
@@ -78,29 +98,34 @@ def roc_curve(validation: Validation, positive: object) -> pd.DataFrame:
     return pd.DataFrame(rates)
 
 
-def area_under_curve(validation: Validation, positive: object) -> Estimate:
-    """The chance that a random positive case outranks a random negative one.
+def area_under_curve(validation: Validation, positive: object) -> Area:
+    """Return the chance that a random positive case outranks a random negative one.
 
-    The interval is Wilson's, on the number of trials whose share would vary as much as the area
-    does. That number is then reduced as for the error, because the fits share their rows.
+    The standard interval is the area plus or minus z standard errors. The wider one treats the
+    area as a share of cases, and is stretched where need be to contain the standard one.
     """
     evidence, actual = _evidence(validation, positive)
     units = np.arange(len(actual))
     if validation.clusters is not None:
         units = pd.factorize(validation.clusters)[0]
     area, variance = area_and_variance(evidence, actual, units)
-    fewest = min(_count(units[actual]), _count(units[~actual]))
-    if variance > 1e-20:  # it is estimated from few units, so t stands for z
-        trials = area * (1 - area) / variance * (Z / special.stdtrit(fewest - 1, 0.975)) ** 2
+    fewest = min(_n_distinct(units[actual]), _n_distinct(units[~actual]))
+    if variance > 1e-20:
+        cases = area * (1 - area) / variance * small_sample_factor(fewest)
     else:  # no area varies more than a share of the smaller group does
-        trials = fewest
-    independent = independent_cases(validation.wrong.to_numpy(), validation.clusters)
-    for_upper, for_lower = (trials * cases / independent for cases in validation.cases)
-    return Estimate(area, wilson(area, for_lower)[0], wilson(area, for_upper)[1])
+        cases = fewest
+    standard_error = variance**0.5
+    standard = max(area - Z * standard_error, 0.0), min(area + Z * standard_error, 1.0)
+    low, high = _widened(area, cases, validation)
+    low, high = min(low, standard[0]), max(high, standard[1])
+    return Area(area, low, high, standard, standard_error, cases)
 
 
 def area_and_variance(evidence: Array, actual: Array, units: Array) -> tuple[float, float]:
-    """By DeLong's placements, summed within each unit of rows, as in Obuchowski (1997)."""
+    """Return the AUC and DeLong's variance, or Obuchowski's (1997) if units have several rows.
+
+    A row's placement is the share of the other group that it ranks on the right side of.
+    """
     placements = np.empty(len(actual))
     for rows, sign in ((actual, 1), (~actual, -1)):
         others, own = np.sort(sign * evidence[~rows]), sign * evidence[rows]
@@ -108,18 +133,18 @@ def area_and_variance(evidence: Array, actual: Array, units: Array) -> tuple[flo
         placements[rows] = beaten / 2 / len(others)
     area, influence = placements[actual].mean(), np.zeros(units.max() + 1)
     for rows in (actual, ~actual):
-        present = _count(units[rows])
+        present = _n_distinct(units[rows])
         sums = np.bincount(units[rows], placements[rows] - area, len(influence))
         influence += sums / rows.sum() * np.sqrt(present / max(present - 1, 1))
     return float(area), float(influence @ influence)
 
 
-def _count(units: Array) -> int:
+def _n_distinct(units: Array) -> int:
     return int(np.count_nonzero(np.bincount(units)))
 
 
 def _evidence(validation: Validation, positive: object) -> tuple[Array, Array]:
-    """Each row's log odds of being positive, and whether it is.
+    """Return each row's log odds of being positive, and whether it is.
 
     Log odds keep apart the cases whose probabilities all round to 1. Rounding keeps ties tied.
     """
@@ -129,6 +154,6 @@ def _evidence(validation: Validation, positive: object) -> tuple[Array, Array]:
 
 
 def even_threshold(model: Model) -> float:
-    """The threshold at which the two groups count equally: the positive one's prior, rounded."""
+    """Return the threshold at which the groups count equally: the positive prior, rounded."""
     decimals = 1 - int(np.floor(np.log10(model.priors.min())))
     return round(float(model.priors[model.positive]), decimals)

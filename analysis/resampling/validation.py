@@ -89,25 +89,30 @@ class _Run:
     ) -> None:
         self.sample, self.methods, self.plan = procedure.sample, methods, plan
         self.stand_ins = [0] * len(methods)
+        self.times_selected = np.zeros((len(methods), self.sample.shape[1]))
 
     def __iter__(self) -> Iterator[tuple[int, Array, Array, Array]]:
         done, per_repeat = 0, len(self.plan) // self.plan.n_repeats
         for counts in plans.in_steps(self.plan, self.methods, self.plan.scheme):
             for which, rules in enumerate(fit_all(self.methods, self.sample, counts)):
                 self.stand_ins[which] += rules.n_stand_ins()
+                self.times_selected[which] += rules.times_selected(self.sample.shape[1])
                 for fits, rows, log_odds in held_out(rules, self.sample, counts == 0):
                     yield which, (done + fits) // per_repeat, rows, log_odds
             done += len(counts)
 
     def outcome(self, which: int, classes: Array, odds: Array | None) -> Validation:
         method, sample = self.methods[which], self.sample
+        # A predictor that no fit selected cannot have made the rules unstable.
+        selected = self.times_selected[which] > 0
+        share_in_use = float(selected.mean()) if selected.any() else 1.0
         return Validation(
             scheme=self.plan.scheme,
             method=method.name,
             title=method.title,
             n_singular=self.stand_ins[which],
             sample=sample.outline(),
-            effective_predictors=method.effective_predictors(sample),
+            effective_predictors=method.effective_predictors(sample) * share_in_use,
             choice_variance=method.choice_variance,
             classes=classes,
             odds=odds,

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from hard_populations import Clustered, Factored, UnequalSpread
+from hard_populations import Clustered, Factored, TwoUseful, UnequalSpread
 
 from analysis.models.arrays import Array
 from analysis.models.model import Model
@@ -34,7 +34,7 @@ class Trial:
     def __call__(self, setting: Setting, X: Array, y: Array, seed: int) -> dict[str, Any]:
         clusters = setting.clusters if isinstance(setting, Clustered) else None
         procedure = Procedure.of(
-            X, y, self.method, "proportional", None, self.select, clusters=clusters
+            X, y, self.method, "proportional", None, select=self.select, clusters=clusters
         )
         if self.n_folds:
             folds = plans.Folds(procedure.sample, self.n_folds, 1, seed)
@@ -88,8 +88,16 @@ def _clustered(spanning: bool) -> list[Setting]:
     ]
 
 
+def _large_clusters() -> list[Setting]:
+    shapes = [(2500, 30, 80, False), (1000, 15, 40, True)]
+    return [
+        Clustered(n, p, d, n_clusters=count, uneven=uneven, dependence=dependence, spanning=True)
+        for (n, count, p, uneven), dependence, d in product(shapes, (0.05, 0.3, 0.7), (1, 2.5, 4))
+    ]
+
+
 def _distance(z: float, p: int, units: float, share: float) -> float:
-    """The distance at which a rule that knew the covariance would err Phi(-z) of the time."""
+    """Return the distance at which a rule that knew the covariance errs Phi(-z) of the time."""
     noise = p / (units * share * (1 - share))  # in the squared distance between the estimated means
     return round(float(np.sqrt(2 * z**2 + 2 * z * np.sqrt(z**2 + noise))), 2)
 
@@ -149,33 +157,38 @@ FAMILIES = {
     ),
     "clusters within groups": Family(_clustered(spanning=False), effort=0.5),
     "clusters across groups": Family(_clustered(spanning=True), effort=0.5),
+    "large clusters across groups": Family(_large_clusters(), effort=0.4),
     "10-fold by cluster": Family(_clustered(spanning=False)[48:], Trial(n_folds=10), 0.5),
     "PCA+LDA": Family(_grid((30, 50), (0.2, 0.7, 2), population="sparse"), Trial("pca_lda"), 0.4),
     "wide, shrinkage": Family(_wide(), Trial("shrinkage_lda"), 0.1),
     "wide clusters, shrinkage": Family(_wide_clustered(), Trial("shrinkage_lda"), 0.1),
     "wide, PCA+LDA": Family(_wide(), Trial("pca_lda"), 0.06),
     "QDA": Family(CURVED, Trial("qda"), 0.5),
+    "select = 1": Family(SELECTING, Trial(select=1), 0.4),
     "select = 3": Family(SELECTING, Trial(select=3), 0.4),
     "select = stepwise": Family(SELECTING[:-4], Trial(select="stepwise"), 0.4),
+    "select = stepwise, two useful": Family(
+        _grid((60, 100, 200), (0.05, 0.15), (1.3, 2, 3), TwoUseful), Trial(select="stepwise"), 0.4
+    ),
     "select = best": Family(SELECTING[:12], Trial(select="best"), 0.2),
     "method = best": Family(CURVED[:12] + CURVED[24:36], Trial("best"), 0.3),
 }
 
 
-def study(names: list[str], n_datasets: int, seed: int) -> pd.DataFrame:
-    """The means over data sets, in every setting of the named families."""
+def study(names: list[str], n_datasets: int, seed: int, n_jobs: int) -> pd.DataFrame:
+    """Return the means over data sets, in every setting of the named families."""
     tables = {}
     for name in names:
         family = FAMILIES[name]
         count = max(round(family.effort * n_datasets), 2)
-        runs = simulate(family.settings, family.trial, count, seed)
+        runs = simulate(family.settings, family.trial, count, seed, n_jobs)
         measured = ["truth", "bias", "covers", "width", "wilson_covers", "wilson_width"]
         tables[name] = runs.groupby("setting", sort=False)[measured].mean().assign(datasets=count)
     return pd.concat(tables, names=["family"]).reset_index()
 
 
 def worst_cases(table: pd.DataFrame) -> pd.DataFrame:
-    """For each family: its least coverage, its largest bias and its greatest relative width."""
+    """Return each family's least coverage, largest bias and greatest relative width."""
     table = table.assign(size=table.bias.abs(), widening=table.width / table.wilson_width)
     return table.groupby("family", sort=False).agg(
         settings=("covers", "size"),
@@ -192,10 +205,11 @@ if __name__ == "__main__":
     parser.add_argument("words", nargs="*", help="run only the families whose names hold one")
     parser.add_argument("--n-datasets", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--n-jobs", type=int, default=-1)
     parser.add_argument("--output", type=Path, default=Path("reports/coverage.csv"))
     arguments = parser.parse_args()
     chosen = [name for name in FAMILIES if any(word in name for word in arguments.words or [""])]
-    results = study(chosen, arguments.n_datasets, arguments.seed)
+    results = study(chosen, arguments.n_datasets, arguments.seed, arguments.n_jobs)
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     results.to_csv(arguments.output, index=False, float_format="%.4f")
     print(worst_cases(results).round(3).to_string())

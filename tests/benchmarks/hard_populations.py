@@ -45,6 +45,15 @@ class Clustered(Setting):
 
 
 @dataclass(frozen=True)
+class TwoUseful(Setting):
+    """The groups differ in only the first two variables, so a selection is often stable."""
+
+    @cached_property
+    def means(self) -> Array:
+        return np.outer([0, self.distance / np.sqrt(2)], np.arange(self.p) < 2)
+
+
+@dataclass(frozen=True)
 class Factored(Setting):
     """Any number of variables, correlated through a few common factors."""
 
