@@ -22,14 +22,25 @@
 # %%
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.stats import multivariate_normal, norm
 
 from analysis import parameters
-from analysis.display import tables
-from analysis.display.figures import figure, slider
-from analysis.display.output import finding, record, references, say
-from analysis.display.words import agreement, number, percent
-from analysis.lessons import bayes_plots, exercises
+from analysis.lessons import (
+    agreement,
+    bayes_plots,
+    exercises,
+    figure,
+    finding,
+    number,
+    percent,
+    record,
+    references,
+    say,
+    slider,
+    style,
+    tables,
+)
 
 # %% tags=["parameters"]
 bayes_prior = 0.7  # the prior probability of group 1
@@ -63,21 +74,43 @@ _ = parameters.check(
 # %%
 shares = np.array([bayes_prior, 1 - bayes_prior])
 delta = bayes_distance
-weighted = shares * norm.pdf(delta / 2, loc=[0, delta])
-midway = weighted / weighted.sum()
+values = pd.Index(np.linspace(-3.5, delta + 3.5, 601), name="measurement x")
+heights = np.array([norm.pdf(values, loc=0), norm.pdf(values, loc=delta)]).T
+weighted = pd.DataFrame(shares * heights, values, ["group 1", "group 2"])
+posterior = weighted.div(weighted.sum(axis=1), axis=0)
 
-# %% tags=["prose"]
+# %% [markdown]
+# Both tables have a column for each group, and seaborn's `lineplot` draws a line for each column.
+# We add a vertical line where the choice changes, and `figure` gives the result its caption.
+
+# %%
+_, (top, bottom) = style.canvas(2, height=1.7, across=1, sharex=True)
+sns.lineplot(weighted, ax=top).set(ylabel="prior × density", ylim=(0, None))
+sns.lineplot(posterior, ax=bottom, legend=False).set(ylabel="posterior", yticks=[0, 0.5, 1])
+top.fill_between(values, weighted.min(axis=1), color="grey", alpha=0.35, linewidth=0)
+crossings = values[1:][np.diff(posterior["group 1"] > 0.5)]
+for crossing in crossings:
+    top.axvline(crossing, color="black", linewidth=1)
+    bottom.axvline(crossing, color="black", linewidth=1)
 figure(
-    bayes_plots.weighted_densities(shares, delta),
-    """Where should the line go? At the crossing of the weighted densities (top), which is where
-    each posterior is one half (bottom). The shaded area is the chance of a mistake.""",
-    alt="Two overlapping bell curves above two S-shaped curves, with a line at the crossing.",
+    top,
+    """Where should the line go? Where the weighted densities cross (top), and so each
+    posterior is one half (bottom). The shaded area is the chance of a mistake.""",
+    alt="Two overlapping bell curves above two S-shaped curves.",
     number="1.1",
 )
-say(f"""Here the priors are {number(shares[0])} and {number(shares[1])}, and the means are 0 and
-{delta:g}. A case midway between the means is equally typical of both groups, so its measurement
-tells us nothing. Sure enough, equation (1.1) gives it posteriors of {number(midway[0])} and
-{number(midway[1])}: the priors again.""")
+
+# %% tags=["prose"]
+midway = posterior.iloc[len(values) // 2]
+lesson = ""
+if np.allclose(midway, shares):
+    lesson = """Those are the priors again: such a case is equally typical of both groups, so its
+    measurement tells us nothing."""
+say(f"""Here the priors are {number(shares[0])} and {number(shares[1])}. Equation (1.1) gives a case
+at $x$ = {number(midway.name)} posteriors of {number(midway.iloc[0])} and {number(midway.iloc[1])}.
+{lesson}""")
+if crossings.empty:
+    say("The curves do not cross within the figure, so the same group is chosen throughout it.")
 
 # %% [markdown]
 # ## 1.2 Several measurements
@@ -150,8 +183,8 @@ fitted = np.linalg.lstsq(terms, log_odds)[0]
 # %% tags=["prose"]
 tables.table(
     pd.DataFrame([fitted], ["coefficient"], ["1", "x₁", "x₂", "x₁²", "x₂²", "x₁x₂"]),
-    """Is the log odds really linear? A full quadratic, fitted to its values at the random points,
-    has no use for the last three terms.""",
+    """Is the log odds really linear? If so, a full quadratic that is fitted to its values at the
+    random points will have no use for the last three terms.""",
     lambda value: number(value, 4),
     number="1.1",
 )
@@ -179,16 +212,28 @@ say(f"Those three coefficients and zero {agreement(fitted[3:], 0)}.")
 # with $w = \Sigma^{-1}(\mu_1 - \mu_2)$. This is equation 5 of
 # Hamid, Zainon and Tan (2016). It says: measure the case from the midpoint of the means, weigh its
 # measurements by $w$, and compare the total with a cut-off. The weights are the ones that Fisher
-# (1936) found without assuming normality.
+# (1936) found without assuming normality. We write this rule once, and use it for the rest of the
+# chapter.
+
 
 # %%
+def linear_rule(covariance, shares):
+    """Return a function of the cases that is positive where the rule chooses group 1."""
+    w = np.linalg.solve(covariance, means[0] - means[1])
+    cut_off = np.log(shares[1] / shares[0])
+    return lambda x: (x - means.mean(axis=0)) @ w - cut_off
+
+
+# %% [markdown]
+# That function should be the log odds, and so should the difference $\delta_1 - \delta_2$.
+
+# %%
+rule = linear_rule(covariance, shares)
 functions = x @ inverse @ means.T - (means @ inverse * means).sum(axis=1) / 2 + np.log(shares)
-w = inverse @ (means[0] - means[1])
-margin = (x - means.mean(axis=0)) @ w - np.log(shares[1] / shares[0])
 
 # %% tags=["prose"]
 say(f"""We now have the log odds three ways: from the densities, from equation (1.6) and from
-equation (1.7). They {agreement([functions[:, 0] - functions[:, 1], margin], [log_odds] * 2)}.""")
+equation (1.7). They {agreement([functions[:, 0] - functions[:, 1], rule(x)], [log_odds] * 2)}.""")
 
 # %% [markdown]
 # Suppose that group 1 became more common. Would the boundary move, turn, or both? Decide before you
@@ -197,8 +242,18 @@ equation (1.7). They {agreement([functions[:, 0] - functions[:, 1], margin], [lo
 # %% tags=["prose"]
 choices = sorted({0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, bayes_prior})
 reach = 2.4 + delta / 5
+rule_is_best = np.allclose(rule(x), log_odds)
+
+
+def with_prior(prior):
+    """Draw the Bayes boundary, and the rule's line too if that is a different one."""
+    both = np.array([prior, 1 - prior])
+    own_rule = None if rule_is_best else linear_rule(covariance, both)
+    return bayes_plots.plane(groups, both, reach, own_rule)
+
+
 slider(
-    lambda prior: bayes_plots.plane(groups, np.array([prior, 1 - prior]), reach),
+    with_prior,
     choices,
     lambda prior: f"Prior of group 1: {prior:g}",
     "What does the prior do to the boundary? The ellipses hold 50% and 90% of each group.",
@@ -229,22 +284,24 @@ slider(
 # $\Phi(-\Delta/2)$.
 
 # %%
-cut_off = np.log(shares[1] / shares[0])
-bayes_error = shares @ norm.cdf(np.array([cut_off, -cut_off]) / delta - delta / 2)
+distance = np.sqrt((means[0] - means[1]) @ inverse @ (means[0] - means[1]))
+c = np.log(shares[1] / shares[0])
+bayes_error = shares @ norm.cdf(np.array([c, -c]) / distance - distance / 2)
 
 # %% [markdown]
-# We check it by classifying a great many simulated cases.
+# We check it by letting our rule classify a great many simulated cases. Change the cut-off in
+# section 1.4 and run the cells again: can you beat the Bayes error?
 
 # %%
 actual = random.choice(2, size=500_000, p=shares)
 cases = means[actual] + random.normal(size=(len(actual), 2)) @ np.linalg.cholesky(covariance).T
-wrong = ((cases - means.mean(axis=0)) @ w > cut_off) != (actual == 0)
+wrong = (rule(cases) > 0) != (actual == 0)
 
 # %% tags=["prose"]
-say(f"""With $\\Delta$ = {delta:g}, equation (1.8) gives {percent(bayes_error, 2)}. Of
-{len(wrong):,} simulated cases the rule misclassifies {percent(wrong.mean(), 2)}, with a standard
-error of {number(100 * wrong.std() / len(wrong) ** 0.5)} percentage points. No quantity of data
-and no cleverer method can do better with these measurements.""")
+say(f"""With $\\Delta$ = {distance:.3g}, equation (1.8) gives {percent(bayes_error, 2)}. No quantity
+of data and no cleverer method can do better with these measurements. Of {len(wrong):,} simulated
+cases our rule misclassifies {percent(wrong.mean(), 2)}, with a standard error of
+{number(100 * wrong.std() / len(wrong) ** 0.5)} percentage points.""")
 record("bayes", error=bayes_error, simulated=wrong.mean())
 
 # %% [markdown]
@@ -257,12 +314,11 @@ record("bayes", error=bayes_error, simulated=wrong.mean())
 
 # %%
 def stretched(stretch):
-    """The two groups, and LDA's line for them as the weights of x1, x2 and 1."""
+    """Return the two groups, and the linear rule for them."""
     scale = np.diag([stretch**-0.5, stretch])
     second = multivariate_normal(means[1], scale @ covariance @ scale)
     average = shares[0] * covariance + shares[1] * second.cov
-    weights = np.linalg.solve(average, means[0] - means[1])
-    return [groups[0], second], np.append(weights, -means.mean(axis=0) @ weights - cut_off)
+    return [groups[0], second], linear_rule(average, shares)
 
 
 # %% [markdown]
@@ -276,23 +332,31 @@ for stretch in (1, 1.25, 1.5, 2, 2.5, 3):
     pair, line = stretched(stretch)
     first, second = (shares[k] * pair[k].pdf(grid) * 0.02 * 0.07 for k in (0, 1))
     best[stretch] = np.minimum(first, second).sum()
-    linear[stretch] = np.where(grid @ line[:2] + line[2] > 0, second, first).sum()
+    linear[stretch] = np.where(line(grid) > 0, second, first).sum()
 
 # %% tags=["prose"]
+
+
+def with_stretch(stretch):
+    pair, line = stretched(stretch)
+    return bayes_plots.plane(pair, shares, reach + 1, line)
+
+
 slider(
-    lambda s: bayes_plots.plane(stretched(s)[0], shares, reach + 1, stretched(s)[1]),
+    with_stretch,
     list(best),
     lambda s: f"Stretch {s:g}: Bayes error {percent(best[s])}, linear rule {percent(linear[s])}",
-    """What do unequal covariances do? They bend the best boundary (solid) away from LDA's line
+    """What do unequal covariances do? They bend the best boundary (solid) away from the linear rule
     (dotted).""",
     alt="Two sets of ellipses of different shapes, with a curved boundary and a straight one.",
-    start=3,
+    start=len(best) // 2,
     number="1.3",
 )
-say(f"""With no stretch the two rules are the same. With a stretch of 3, the line errs
-{percent(linear[3])} of the time and the curve {percent(best[3])}. The curve needs a
-covariance matrix for every group, though, and a small table may not have the rows to estimate
-them.""")
+least, most = min(best), max(best)
+say(f"""With a stretch of {least:g}, the line errs {percent(linear[least])} of the time and the best
+boundary {percent(best[least])}. With a stretch of {most:g}, they err {percent(linear[most])} and
+{percent(best[most])}. A curved boundary needs a covariance matrix for every group, though, and a
+small table may not have the rows to estimate them.""")
 
 # %% [markdown]
 # ## 1.7 Recap
@@ -305,7 +369,7 @@ finding(
 )
 finding(
     "Distance and priors fix the least possible error.",
-    f"""For groups {delta:g} standard deviations apart, with priors {number(shares[0])} and
+    f"""For groups {distance:.3g} standard deviations apart, with priors {number(shares[0])} and
     {number(shares[1])}, it is {percent(bayes_error)}.""",
 )
 

@@ -15,7 +15,7 @@
 
 # %% [markdown] tags=["teaching"]
 # > **Goals.** Estimate a rule from group means and a pooled covariance. Read scores, coefficients
-# > and a confusion table. Test a rule on rows that it has not seen.
+# > and a confusion table. Test a rule on rows that it has not seen. Check the work by regression.
 # >
 # > **Prerequisites.** The classification functions of chapter 1, and sample covariances.
 
@@ -24,25 +24,32 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+import statsmodels.api as sm
 from scipy.linalg import eigh
 from scipy.special import softmax
 
 from analysis import fit, leave_one_out, parameters
-from analysis.display import tables
-from analysis.display.figures import figure
-from analysis.display.output import finding, references, say
-from analysis.display.words import (
+from analysis.lessons import (
     agreement,
     count,
+    exercises,
+    figure,
+    finding,
+    lesson_table,
     listing,
     name,
     names,
     number,
+    p_is,
     percent,
+    references,
+    say,
     significant,
+    style,
+    table_plots,
+    tables,
 )
-from analysis.lessons import exercises, table_plots
-from analysis.lessons.excerpt import lesson_table
 
 # %% tags=["parameters"]
 table = None  # a file name, as in "data/fish.csv"; None is the bundled table
@@ -84,27 +91,42 @@ say(f"""{name(lesson.note)} From *{name(lesson.name)}* we take {X.shape[1]} pred
 
 # %% [markdown]
 # Look before fitting. A *scatterplot matrix* plots each predictor against each of the others.
+# Seaborn draws one from a *tidy* table, which has a row for each case and a column for each
+# variable, the group among them.
 
-# %% tags=["prose"]
+# %%
+shown = table_plots.tidy(X, y)
+looks = {"plot_kws": {"s": 15, "linewidth": 0, "alpha": 0.8}, "diag_kws": {"cut": 1}}
+grid = sns.pairplot(shown, hue="group", markers=style.markers(K), corner=True, **looks)
 figure(
-    table_plots.scatter_matrix(X, y),
-    f"Which predictors tell the groups apart? Each {case} is one mark in every panel.",
-    alt="A grid of scatter plots, one for each pair of predictors, with a colour for each group.",
+    grid,
+    """Which predictors tell the groups apart? Each case is one mark in every scatter plot.
+    The curves show how each predictor is spread within each group.""",
+    alt="A grid of scatter plots, one for each pair of predictors, coloured by group.",
     number="2.1",
 )
+
+# %% tags=["prose"]
 if admissions:
     say("""The groups overlap in UTME, but *subject 3* nearly splits them by itself. Nearly: in
-    every panel that shows it, one applicant who was turned away sits among those who got in. Keep
+    every plot that shows it, one applicant who was turned away sits among those who got in. Keep
     an eye on that triangle.""")
 
 # %% [markdown]
 # ## 2.2 Means and the pooled covariance
 #
 # LDA treats each group as a normal distribution with its own mean, and one covariance matrix for
-# all. It estimates group $k$'s mean by the sample mean $m_k$.
+# all. It estimates group $k$'s mean by the sample mean $m_k$. We write each step as a function, and
+# only once, because we shall fit the rule again and again. If you change a step and run the later
+# cells, they will follow.
+
 
 # %%
-means = X.groupby(y).mean()
+def group_means(X, y):
+    return X.groupby(y).mean()
+
+
+means = group_means(X, y)
 
 # %% tags=["prose"]
 tables.table(means, "The mean of each predictor in each group.", number="2.1")
@@ -120,9 +142,14 @@ tables.table(means, "The mean of each predictor in each group.", number="2.1")
 # The divisor allows for the $K$ means that we have estimated. The diagonal of $S$ holds the
 # variances within groups, so we can also ask how many standard deviations (SDs) separate the means.
 
+
 # %%
-residuals = X - X.groupby(y).transform("mean")
-pooled = residuals.T @ residuals / (n - K)
+def pooled_covariance(X, y):
+    residuals = X - group_means(X, y).loc[y].to_numpy()
+    return residuals.T @ residuals / (len(X) - K)
+
+
+pooled = pooled_covariance(X, y)
 deviations = np.sqrt(np.diag(pooled))
 gaps = (means.max() - means.min()) / deviations
 
@@ -146,23 +173,38 @@ closest in *{name(gaps.idxmin())}*, by {number(gaps.min(), 1)}. Compare that wit
 
 # %%
 prior = lesson.prior(priors)  # by default, sizes / n
-centred, offsets = X - X.mean(), means - X.mean()
-slopes = pd.DataFrame(np.linalg.solve(pooled, offsets.T), X.columns, means.index)
-constants = np.log(prior) - (offsets * slopes.T).sum(axis=1) / 2
+
+
+def fit_rule(X, y):
+    """Return the slopes (predictors by groups) and the constants of equation (2.2)."""
+    offsets = group_means(X, y) - X.mean()
+    slopes = np.linalg.solve(pooled_covariance(X, y), offsets.T)
+    constants = np.log(prior) - (offsets * slopes.T).sum(axis=1) / 2
+    return pd.DataFrame(slopes, X.columns, offsets.index), constants
+
 
 # %% [markdown]
 # A case goes to the group whose function is largest. Its *posterior* probabilities are proportional
-# to $\exp \delta_k(x)$, and `softmax` scales those to add up to one.
+# to $\exp \delta_k(x)$, and `softmax` scales those to add up to one. To move the cut-off between
+# the groups, change the constants above, or the line that sets `predicted`.
+
 
 # %%
-functions = centred @ slopes + constants
-predicted = functions.idxmax(axis=1)
-posterior = pd.DataFrame(softmax(functions, axis=1), X.index, means.index)
+def classify(X, y, new):
+    """Fit the rule to X and y. Return the group and the posteriors of each new row."""
+    slopes, constants = fit_rule(X, y)
+    functions = (new - X.mean()) @ slopes + constants
+    posterior = pd.DataFrame(softmax(functions, axis=1), new.index, slopes.columns)
+    predicted = functions.idxmax(axis=1)
+    return pd.Series(predicted, new.index), posterior
+
 
 # %% [markdown]
 # That is the whole of LDA. The helper `fit` does it in one call, and we can check ours against it.
 
 # %%
+slopes, constants = fit_rule(X, y)
+predicted, posterior = classify(X, y, X)
 model = fit(X, y, priors=prior)
 
 # %% tags=["prose"]
@@ -171,8 +213,9 @@ tables.table(
     "The classification functions, for predictors measured from their overall means.",
     number="2.3",
 )
-say(f"""The priors are {listing(map(number, prior))}. For all {count(n, case)}, our posteriors and
-the helper's {agreement(posterior, model.posterior(X)[means.index])}.""")
+say(f"""The priors are {listing(map(number, model.priors[means.index]))}. Our posteriors and the
+helper's {agreement(posterior, model.posterior(X)[means.index])}, and we choose the same group for
+{(predicted == model.predict(X)).sum()} of the {count(n, case)}.""")
 
 # %% [markdown]
 # ## 2.4 One score for each row
@@ -190,6 +233,7 @@ the helper's {agreement(posterior, model.posterior(X)[means.index])}.""")
 # cut-off on this score; with more, LD1 is the best single view of them.
 
 # %%
+centred, offsets = X - X.mean(), means - X.mean()
 between = (offsets.T * sizes) @ offsets / (K - 1)
 eigenvalues, eigenvectors = eigh(between, pooled)  # smallest first, and scaled so that w'Sw = 1
 ld1 = pd.Series(eigenvectors[:, -1], X.columns)
@@ -197,13 +241,23 @@ if offsets.iloc[-1] @ ld1 < offsets.iloc[0] @ ld1:  # the sign is free: put the 
     ld1 = -ld1
 scores = centred @ ld1
 
-# %% tags=["prose"]
+# %% [markdown]
+# A *swarm plot* gives each group a strip, and moves the dots aside so that they can be counted.
+
+# %%
+strips = {"data": shown.assign(score=scores), "x": "score", "y": "group"}
+_, (axes,) = style.canvas(height=0.7 + 0.8 * K)
+sns.swarmplot(**strips, hue="group", size=4.5, warn_thresh=1, ax=axes)
+sns.pointplot(**strips, errorbar=None, color="black", ls="", marker="|", ms=28, mew=1, ax=axes)
+axes.set(xlabel="score on LD1", ylabel="")
 figure(
-    table_plots.scores(scores, y),
-    f"How far apart are the groups? Each {case}'s score, with a bar at each group's mean.",
+    axes,
+    "How far apart are the groups? Each case's score, with a bar at each group's mean.",
     alt="A strip of dots for each group, along one axis of scores.",
     number="2.2",
 )
+
+# %% tags=["prose"]
 say(f"""On LD1 the means are up to {number(np.ptp(offsets @ ld1), 1)} SDs apart, where the best
 single predictor managed {number(gaps.max(), 1)}. In size, our scores and the helper's
 {agreement(scores.abs(), model.scores(X).LD1.abs())}.""")
@@ -216,6 +270,7 @@ single predictor managed {number(gaps.max(), 1)}. In size, our scores and the he
 
 # %%
 standardised = ld1 * deviations
+residuals = X - means.loc[y].to_numpy()
 structure = residuals.corrwith(residuals @ ld1)
 
 # %% tags=["prose"]
@@ -250,28 +305,28 @@ tables.table(
 )
 say(f"The rule gets {wrong.sum()} of the {n} wrong, an apparent error of {percent(apparent)}.")
 if wrong.any():
-    worst = np.argmax(posterior.max(axis=1) * wrong)
+    confidence = np.array([posterior.iloc[i][each] for i, each in enumerate(predicted)])
+    worst = np.argmax(np.where(wrong, confidence, -1))
     say(f"""Its most confident mistake is {case} {name(X.index[worst])}, whose group is
-    *{name(y.iloc[worst])}*. The rule gives *{name(predicted.iloc[worst])}* a probability of
-    {percent(posterior.iloc[worst].max(), 2)}. A posterior says how sure the model is, and the model
-    knows only the predictors.""")
-    if admissions:
+    *{name(y.iloc[worst])}*. The rule chooses *{name(predicted.iloc[worst])}*, and gives that a
+    probability of {percent(confidence[worst], 2)}. A posterior says how sure the model is, and the
+    model knows only the predictors.""")
+    if admissions and X.index[worst] == X["subject 3"][y == "not admitted"].idxmax():
         say(f"""This is the triangle of figure 2.1, with {X["subject 3"].iloc[worst]:g} in *subject
         3*. The table does not say why the applicant was turned away.""")
 
 # %% [markdown]
-# A page has only two dimensions, so to see a boundary we refit the rule to each pair of
-# predictors, and draw the pair that makes the fewest mistakes.
+# A page has only two dimensions, so to see a boundary we need a pair of predictors. The helper
+# finds the pair on which LDA makes the fewest mistakes, and then we fit our own rule to that pair.
 
 # %%
 pairs = [X[list(two)] for two in combinations(gaps.sort_values(ascending=False).index, 2)]
 pair = min(pairs, key=lambda two: fit(two, y, priors=prior).apparent_error)
-flat = fit(pair, y, priors=prior)
-flat_wrong = (flat.predict(pair) != y).to_numpy()
+flat_wrong = classify(pair, y, pair)[0] != y
 
 # %% tags=["prose"]
 figure(
-    table_plots.regions(pair, y, lambda points: flat.log_odds(points)[means.index], flat_wrong),
+    table_plots.regions(pair, y, lambda new: classify(pair, y, new)[0], flat_wrong),
     f"""Can straight lines sort the groups? Each mark is one of {count(n, case)}, and each tint
     shows where a rule fitted to these two measurements chooses that group. It gets
     {flat_wrong.sum() or "none"} wrong.""",
@@ -284,33 +339,22 @@ figure(
 # ## 2.6 A fairer test: leave one out
 #
 # The apparent error tends to flatter, because every row helped to make the rule that judges it. For
-# a fair test, we set one row aside, fit the rule to the others, and classify that row. First we
-# gather the steps of sections 2.2 and 2.3 into a function. The priors stay as they are.
-
-
-# %%
-def classify(X_fit, y_fit, x):
-    """The group of one case x, by the rule fitted to X_fit and y_fit."""
-    offsets = X_fit.groupby(y_fit).mean() - X_fit.mean()
-    residuals = X_fit - X_fit.groupby(y_fit).transform("mean")
-    slopes = np.linalg.solve(residuals.T @ residuals / (len(X_fit) - K), offsets.T)
-    constants = np.log(prior) - (offsets * slopes.T).sum(axis=1) / 2
-    return ((x - X_fit.mean()) @ slopes + constants).idxmax()
-
-
-# %% [markdown]
-# Then every row takes its turn. The share that go wrong is the *leave-one-out* error.
+# a fair test, we set one row aside, fit the rule to the others, and classify that row. The priors
+# stay as they are. Every row takes its turn, and the share that go wrong is the *leave-one-out*
+# error.
 
 # %%
 missed = []
 for i in range(n):
     others = np.arange(n) != i
-    missed.append(classify(X[others], y[others], X.iloc[i]) != y.iloc[i])
+    chosen, _ = classify(X[others], y[others], X.iloc[[i]])
+    missed.append(chosen.item() != y.iloc[i])
 left_out_error = np.mean(missed)
 
 # %% [markdown]
-# The helper `leave_one_out` does the same far more quickly, and adds an interval. An error rate
-# also needs something to beat: the error of always naming the largest group.
+# The helper `leave_one_out` does this far more quickly, and adds an interval. It fits its own LDA,
+# so it will not follow a change to our functions. An error rate also needs something to beat: the
+# error of always naming the largest group.
 
 # %%
 left_out = leave_one_out(X, y, priors=prior)
@@ -318,39 +362,141 @@ low, high = left_out.interval
 baseline = 1 - sizes.max() / n
 
 # %% tags=["prose"]
+same_mistakes = np.array_equal(missed, left_out.wrong)
+if same_mistakes:
+    check = "The helper makes exactly the same mistakes."
+else:
+    check = f"""The helper's mistakes are not the same as ours: its error is
+    {percent(left_out.error)}, and the interval below is for its rule alone."""
 say(f"""Our loop gets {len(missed) - sum(missed)} of {len(missed)} right and {sum(missed)} wrong, an
-error of {percent(left_out_error)} beside the apparent {percent(apparent)}. Its rate and the
-helper's {agreement(left_out_error, left_out.error)}. Always naming the largest group would err
-{percent(baseline, 0)} of the time.
+error of {percent(left_out_error)} beside the apparent {percent(apparent)}. {check} Always naming
+the largest group would err {percent(baseline, 0)} of the time.
 
-Another {count(n, case)} would give another figure. The helper's 95% interval for the rule's error
+Another {count(n, case)} would give another figure. The helper's 95% interval for its rule's error
 on new cases runs from {percent(low, 0)} to {percent(high, 0)}. Chapter 3 tries other estimates of
 that error, and chapter 5 explains the interval.""")
 
 # %% [markdown]
-# ## 2.7 Recap
+# ## 2.7 The same weights by regression
+#
+# Fisher (1936) noticed a second way to his weights. Give each group a number, and regress that
+# number on the predictors by ordinary least squares: the slopes are a multiple of LD1. With two
+# groups any two numbers will do. With more, they must be spaced as the groups' mean scores are. So
+# we stretch the mean scores to run from 0 to 1, and let statsmodels do the regression. The
+# predictors are in SDs, so the slopes should match the standardised coefficients.
+
+# %%
+mean_scores = scores.groupby(y).transform("mean")
+code = (mean_scores - mean_scores.min()) / np.ptp(mean_scores)
+Z = centred / deviations
+regression = sm.OLS(code, sm.add_constant(Z)).fit()
+ols_slopes = regression.params.iloc[1:]  # the first is the constant
+
+# %% tags=["prose"]
+multiple = np.linalg.norm(ols_slopes) / np.linalg.norm(standardised)
+tables.table(
+    pd.DataFrame(
+        {"slope": ols_slopes, "LD1, standardised": standardised, "ratio": ols_slopes / standardised}
+    ),
+    "Does regression find LD1? If so, every predictor has the same ratio.",
+    number="2.6",
+)
+say(f"""The groups are coded as
+{listing(f"{each:.2g} for *{name(label)}*" for label, each in code.groupby(y).first().items())}.
+The slopes divided by {significant(multiple, 4)}, and the standardised coefficients,
+{agreement(ols_slopes / multiple, standardised)}. The regression explains
+{percent(regression.rsquared)} of the variance of the code.""")
+
+# %% [markdown]
+# ## 2.8 Two tests
+#
+# Could the means differ this much by chance? *Wilks' lambda* is the share of the spread that lies
+# within the groups: 1 if their means are equal, and near 0 if they are far apart. It comes from the
+# eigenvalues of section 2.4:
+#
+# $$
+# \Lambda = \prod_j \left(1 + \frac{K-1}{n-K} \, \lambda_j\right)^{-1}. \tag{2.4}
+# $$
+#
+# A *multivariate analysis of variance* (MANOVA) turns it into an $F$ test. That is the regression
+# turned round: the predictors are regressed on the group, and we test that its slopes are zero.
+
+# %%
+wilks = 1 / np.prod(1 + eigenvalues * (K - 1) / (n - K))
+design = sm.add_constant(pd.get_dummies(y, drop_first=True).to_numpy(float))
+manova = sm.MANOVA(Z, design).mv_test([("group", np.eye(K)[1:])])  # all but the constant
+test = manova["group"]["stat"].loc["Wilks' lambda"]
+
+# %% tags=["prose"]
+if test["Pr > F"] < 0.05:
+    verdict = "Chance is a poor explanation, though that alone does not make a rule accurate."
+else:
+    verdict = "Groups with equal means could well differ this much."
+say(f"""Equation (2.4) gives $\\Lambda$ = {significant(wilks)}. That and statsmodels' value
+{agreement(wilks, test["Value"])}. The test has $F$ = {number(test["F Value"], 3)} on
+{test["Num DF"]:.4g} and {test["Den DF"]:.4g} degrees of freedom, and {p_is(test["Pr > F"])}.
+{verdict}""")
+if K == 2:
+    say(f"""With two groups, the regression of section 2.7 is the same test: its $F$ is
+    {number(regression.fvalue, 3)}.""")
+else:
+    say("""With more than two groups, the $F$ of section 2.7's regression is no test, because the
+    codes were chosen to fit.""")
+
+# %% [markdown]
+# LDA and this test both assume that the groups share one covariance matrix. *Box's M* tests that,
+# by comparing each group's own matrix with the pooled one (Box, 1949). Each must have an inverse.
+
+# %%
+covariances = [rows.cov() for _, rows in Z.groupby(y)]
+invertible = all(np.linalg.eigvalsh(each).min() > 1e-9 for each in covariances)
+box = sm.stats.test_cov_oneway(covariances, sizes) if invertible else None
+
+# %% tags=["prose"]
+if box is None:
+    say("""Here one of them has none, so there is no test. Some group has too few rows, or does not
+    vary in every direction.""")
+else:
+    if box.pvalue_chi2 < 0.05:
+        verdict = """So either the covariances differ or the groups are not normal, since a few
+        outlying rows can also make $M$ large. The rule can still classify well, and the test of
+        section 2.6 rests on neither assumption."""
+    else:
+        verdict = "So there is no clear sign that they differ, though small groups could hide one."
+    say(f"""Box's $M$ is {number(box.statistic_base, 1)}, which gives $\\chi^2$ =
+    {number(box.statistic_chi2, 1)} on {box.df_chi2:.0f} degrees of freedom, and
+    {p_is(box.pvalue_chi2)}. {verdict}""")
+
+# %% [markdown]
+# ## 2.9 Recap
 
 # %% tags=["prose"]
 finding(
     "LDA needs only the group means, a pooled covariance and the priors.",
     "They give each group a linear function, and a case goes to the group with the largest.",
 )
+mistakes = f"it gets {sum(missed)} wrong ({percent(left_out_error)})"
+if same_mistakes:
+    evidence = f"""Tested on each {case} in turn, without having seen that one, {mistakes}. With
+    only {n} to judge by, its error on new cases could plausibly be from {percent(low, 0)} to
+    {percent(high, 0)}."""
+else:
+    evidence = f"""In the loop of section 2.6, {mistakes}. The helper's LDA has a leave-one-out
+    error of {percent(left_out.error)}."""
 finding(
     f"A straight-line rule sorts {len(missed) - sum(missed)} of {count(len(missed), case)} "
     "correctly.",
-    f"""Tested on each {case} in turn, without having seen that one, it gets {sum(missed)} wrong
-    ({percent(left_out_error)}). With only {n} to judge by, its error on new cases could plausibly
-    be from {percent(low, 0)} to {percent(high, 0)}.""",
+    evidence,
     rank=1,
     section="2.6",
 )
 
 # %% [markdown]
 # For a table of your own, the command `lda-report` with the file's name writes a full report. It
-# adds the usual significance tests, checks of the assumptions, and a comparison of methods.
+# adds the other usual tests, checks of the assumptions, and a comparison of methods.
 
 # %% [markdown] tags=["teaching"]
-# ## 2.8 Exercises
+# ## 2.10 Exercises
 
 # %% tags=["teaching"]
 chooser = np.random.default_rng([seed, 2])
@@ -367,8 +513,8 @@ exercises.exercise(
 
 # %% tags=["solution"]
 # Solution
-likeness = np.array([m1, m2]) * value - np.array([m1, m2]) ** 2 / 2
-d1, d2 = likeness + np.log([share, 1 - share])
+without_priors = np.array([m1, m2]) * value - np.array([m1, m2]) ** 2 / 2
+d1, d2 = without_priors + np.log([share, 1 - share])
 chance = softmax([d1, d2])[0]
 exercises.solution(
     f"""With $S = 1$, equation (2.2) gives $\\delta_1$ = {number(d1, 4)} and $\\delta_2$ =
@@ -381,7 +527,7 @@ exercises.solution(
     """,
     mistakes={
         1 - chance: "That is the posterior of group 2.",
-        softmax(likeness)[0]: "That leaves out the priors.",
+        softmax(without_priors)[0]: "That leaves out the priors.",
     },
     hint="Use equation (2.2) with S = 1. The posteriors are proportional to exp of the functions.",
 )
@@ -432,4 +578,4 @@ undoes the division. The scores, the posteriors, the mistakes and the standardis
 all the same. Compare predictors by their standardised or structure coefficients.""")
 
 # %% tags=["prose"]
-references("fisher-1936", "obiora-2016")
+references("box-1949", "fisher-1936", "obiora-2016")

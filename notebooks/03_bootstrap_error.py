@@ -23,24 +23,31 @@
 # %%
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from analysis import bootstrap, leave_one_out, parameters
-from analysis.display import tables
-from analysis.display.figures import figure, slider
-from analysis.display.output import finding, references, say
-from analysis.display.words import (
+from analysis.lessons import (
+    ESTIMATE_LOOKS,
+    ESTIMATE_TITLES,
     agreement,
     count,
+    exercises,
+    figure,
+    finding,
+    lesson_table,
     name,
     names,
     number,
     percent,
     points,
+    references,
+    say,
     significant,
+    slider,
+    style,
+    table_plots,
+    tables,
 )
-from analysis.lessons import exercises, table_plots
-from analysis.lessons.excerpt import lesson_table
-from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 
 # %% tags=["parameters"]
 table = None  # a file name, as in "data/fish.csv"; None is the bundled table
@@ -48,7 +55,7 @@ group = "group"  # the column that holds the groups
 features = None  # a list of columns; None takes those that suit
 reading = {}  # options for a file that needs them, as in {"sheet": "2024"}
 priors = "proportional"  # or "equal", or a share for each group, as in {"a": 0.3, "b": 0.7}
-n_resamples = 2000
+n_resamples = "auto"  # or a number; "auto" is 2,000
 stratified = True  # resample within each group
 seed = 0
 
@@ -59,32 +66,34 @@ _ = parameters.check(priors=priors, n_resamples=n_resamples, stratified=stratifi
 # ## 3.1 One resample
 #
 # We take the table of chapter 2. Since we shall fit thousands of rules, we turn it into plain
-# arrays: `x` for the predictors, measured from their means, and `actual` for the groups, numbered
-# from 0.
+# arrays: `x` for the predictors, in standard deviations from their means, and `actual` for the
+# groups, numbered from 0.
 
 # %%
 lesson = lesson_table(table, group, features, **reading)
 X, y, prior = lesson.features, lesson.groups, lesson.prior(priors)
-x = (X - X.mean()).to_numpy()
+x = ((X - X.mean()) / X.std()).to_numpy()
 actual = pd.factorize(y, sort=True)[0]
 n, K = len(X), len(prior)
 
 # %% [markdown]
-# Here is the rule of equation (2.2) again, in NumPy. The priors stay those of the whole table. A
-# rule fitted to all the rows, and tested on them, gives the apparent error $a$.
+# Here is the rule of equation (2.2) again, in NumPy. The priors stay those of the whole table, and
+# the pseudo-inverse `pinv` gives an answer even when there are too few rows for an inverse. A rule
+# fitted to all the rows, and tested on them, gives the apparent error $a$.
 
 
 # %%
 def fit_rule(x, actual):
-    """LDA's classification functions, as a function of new rows."""
-    means = np.array([x[actual == k].mean(axis=0) for k in range(K)])
-    residuals = x - means[actual]
-    slopes = np.linalg.solve(residuals.T @ residuals / (len(x) - K), means.T)
-    constants = np.log(prior.to_numpy()) - (means * slopes.T).sum(axis=1) / 2
-    return lambda new: new @ slopes + constants
+    """Return a function that gives LDA's choice of group for new rows."""
+    groups, codes = np.unique(actual, return_inverse=True)
+    means = np.array([x[actual == k].mean(axis=0) for k in groups])
+    residuals = x - means[codes]
+    slopes = np.linalg.pinv(residuals.T @ residuals / (len(x) - len(groups))) @ means.T
+    constants = np.log(prior.to_numpy()[groups]) - (means * slopes.T).sum(axis=1) / 2
+    return lambda new: groups[(new @ slopes + constants).argmax(axis=1)]
 
 
-predicted = fit_rule(x, actual)(x).argmax(axis=1)
+predicted = fit_rule(x, actual)(x)
 a = np.mean(predicted != actual)
 
 # %% [markdown]
@@ -98,7 +107,7 @@ pools = members if stratified else [np.concatenate(members)]
 
 
 def draw(random):
-    """The row numbers of one resample. Each pick is a roll of a die with a face for each row."""
+    """Return one resample's row numbers. Each is a roll of a die with a face for each row."""
     picks = [pool[(random.random(len(pool)) * len(pool)).astype(int)] for pool in pools]
     rows = np.concatenate(picks)
     return rows if len(set(actual[rows])) == K else draw(random)  # a rule needs every group
@@ -109,7 +118,7 @@ def draw(random):
 
 # %%
 rows = draw(np.random.default_rng(seed))
-missed = fit_rule(x[rows], actual[rows])(x).argmax(axis=1) != actual
+missed = fit_rule(x[rows], actual[rows])(x) != actual
 undrawn = np.bincount(rows, minlength=n) == 0
 
 # %% tags=["prose"]
@@ -134,14 +143,15 @@ One resample is a matter of luck, so we need many.""")
 # the loop and run the later cells again, they will follow.
 
 # %%
+B = 2000 if n_resamples == "auto" else n_resamples
 random = np.random.default_rng(seed)
 resamples, times, wrong = [], [], []
-for _ in range(n_resamples):
+for _ in range(B):
     rows = draw(random)
     rule = fit_rule(x[rows], actual[rows])
     resamples.append(rows)
     times.append(np.bincount(rows, minlength=n))
-    wrong.append(rule(x).argmax(axis=1) != actual)
+    wrong.append(rule(x) != actual)
 times, wrong = np.array(times), np.array(wrong)
 
 # %% tags=["prose"]
@@ -150,17 +160,21 @@ pair = (X.groupby(y).mean().std() / X.std()).reset_index(drop=True).nlargest(2).
 
 def picture(b):
     flat = fit_rule(x[resamples[b]][:, pair], actual[resamples[b]])
-    centre = X.mean().to_numpy()[pair]
-    return table_plots.one_resample(X.iloc[:, pair], y, lambda new: flat(new - centre), times[b])
+    two = X.iloc[:, pair]
+
+    def choose(new):
+        return prior.index[flat(((new - two.mean()) / two.std()).to_numpy())]
+
+    return table_plots.one_resample(two, y, choose, times[b])
 
 
 slider(
     picture,
     range(min(6, len(resamples))),
     lambda b: f"Resample {b + 1}",
-    f"""How much does the rule depend on the rows drawn? So that it can be pictured, this one uses
-    {names(X.columns[pair])} alone. Larger marks were drawn more often, and hollow ones not at
-    all.""",
+    f"""How much does the rule depend on the rows drawn? So that it can be pictured, a rule is
+    refitted to each resample with {names(X.columns[pair])} alone. Larger marks were drawn more
+    often, and hollow ones not at all.""",
     alt="A scatter plot with filled and hollow marks, over the regions of one resample's rule.",
     number="3.1",
 )
@@ -175,15 +189,31 @@ slider(
 # %%
 on_resample = (wrong * times).sum(axis=1) / times.sum(axis=1)
 on_original = wrong.mean(axis=1)
-scores = pd.DataFrame({"on_resample": on_resample, "on_original": on_original})
+scores = pd.DataFrame({"on the resample": on_resample, "on the original rows": on_original})
 
-# %% tags=["prose"]
+# %% [markdown]
+# Seaborn wants a tidy table, with one score in each row. It then draws a histogram for each way of
+# scoring. The bars are one mistake in $n$ wide.
+
+# %%
+tidy = scores.melt(var_name="scored", value_name="error", ignore_index=False)
+colours = [ESTIMATE_LOOKS[key]["color"] for key in ("on_resample", "on_original")]
+edges = np.arange(tidy.error.min() - 0.5 / n, tidy.error.max() + 1 / n, 1 / n)
+grid = sns.FacetGrid(tidy, col="scored", hue="scored", palette=colours, height=2.7)
+grid.map(sns.histplot, "error", bins=edges, stat="percent").set_titles("Scored {col_name}")
+grid.refline(x=a, color="black", linestyle=":").set_ylabels("per cent of resamples")
+for panel, mean in zip(grid.axes.flat, scores.mean(), strict=True):
+    panel.axvline(mean, color="black", linewidth=1)
+    style.as_percent(panel.xaxis)
 figure(
-    table_plots.resample_errors(scores, a, n),
-    "How much does the error vary from one resample to the next, under each way of scoring?",
+    grid,
+    """How much does the error vary from one resample to the next? The solid lines are the
+    means, and the dotted one is the apparent error.""",
     alt="Two histograms of error rates, each with lines at its mean and at the apparent error.",
     number="3.2",
 )
+
+# %% tags=["prose"]
 say(f"""Over {len(scores):,} resamples, the mean error is {percent(on_resample.mean(), 2)} on the
 resample and {percent(on_original.mean(), 2)} on the original rows. The apparent error is
 {percent(a, 2)}.""")
@@ -215,14 +245,19 @@ corrected = np.clip(a + optimism, 0, 1)
 # $$
 
 # %%
-absent = times == 0
-tested = absent.any(axis=0)  # with few resamples, a row may never be left out
-E = np.mean((wrong & absent).sum(axis=0)[tested] / absent.sum(axis=0)[tested])
+left_out_tests = pd.DataFrame(wrong).where(times == 0).astype(float)  # blank if the row was drawn
+E = left_out_tests.mean().mean()
 e632 = 0.368 * a + 0.632 * E
 
+
 # %% tags=["prose"]
+def rate(error):
+    """Write an error rate. $E$ does not exist unless some resample leaves out a row."""
+    return "undefined" if np.isnan(error) else percent(error, 2)
+
+
 say(f"""The optimism is {number(100 * optimism, 1)} points, so the corrected estimate is
-{percent(corrected, 2)}. $E$ is {percent(E, 2)}, and the .632 estimate is {percent(e632, 2)}.""")
+{rate(corrected)}. $E$ is {rate(E)}, and the .632 estimate is {rate(e632)}.""")
 
 # %% [markdown]
 # A rule *overfits* when it learns the accidents of its own rows. If it memorises them, $a = 0$ and
@@ -251,23 +286,22 @@ R = (capped - a) / (g - a) if capped > a else 0
 e632_plus = e632 + (capped - a) * 0.368 * 0.632 * R / (1 - 0.368 * R)
 
 # %% [markdown]
-# The helper `bootstrap` computes all seven estimates at once, and far more quickly. It can draw its
-# own resamples, but we hand it ours so that the answers should match.
+# The helper `bootstrap` computes all seven estimates at once, and far more quickly. With the same
+# seed it draws the same resamples, so its answers should match ours. The helpers fit their own LDA,
+# and do not follow a change to our code. Besides this check, we take two things from them: the
+# leave-one-out error with its interval, and the coefficients of section 3.7.
 
 # %%
 ours = [a, on_resample.mean(), on_original.mean(), corrected, E, e632, e632_plus]
-result = bootstrap(X, y, indices=resamples, priors=prior)
+result = bootstrap(X, y, B, stratified, seed, priors=prior)
+left_out = leave_one_out(X, y, priors=prior)
+low, high = left_out.interval
 
 # %% tags=["prose"]
 both = pd.DataFrame({"our loop": ours, "the helper": result.estimates})
-tables.table(
-    both.rename(ESTIMATE_TITLES),
-    "Seven estimates of one error rate.",
-    lambda rate: percent(rate, 2),
-    number="3.1",
-)
+tables.table(both.rename(ESTIMATE_TITLES), "Seven estimates of one error rate.", rate, number="3.1")
 say(f"""Here $g$ = {percent(g)} and $R$ = {number(R, 3)}, which makes the .632+ estimate
-{percent(e632_plus, 2)}. The two columns {agreement(ours, result.estimates)}.""")
+{rate(e632_plus)}. The two columns {agreement(*both.dropna().to_numpy().T)}.""")
 
 # %% [markdown]
 # ## 3.5 A classifier of your own
@@ -298,10 +332,12 @@ halves = np.repeat([1, 2], 50)
 memorised = bootstrap(noise, halves, 100, seed=seed, method=NearestNeighbour()).estimates
 
 # %% tags=["prose"]
-say(f"""Each row is its own nearest neighbour, so the apparent error is
-{percent(memorised["apparent"], 0)}. That drags the .632 estimate down to
-{percent(memorised[".632"], 0)}, though $E$ is {percent(memorised["leave_one_out_bootstrap"], 0)}.
-The .632+ estimate is {percent(memorised[".632+"], 0)}.""")
+apparent = f"The apparent error is {percent(memorised['apparent'], 0)}"
+if memorised["apparent"] == 0:
+    apparent += ", since each row is its own nearest neighbour"
+say(f"""{apparent}. So the .632 estimate is {percent(memorised[".632"], 0)}, where $E$ is
+{percent(memorised["leave_one_out_bootstrap"], 0)}. The .632+ estimate is
+{percent(memorised[".632+"], 0)}.""")
 
 # %% [markdown]
 # ## 3.6 How many resamples?
@@ -310,47 +346,63 @@ The .632+ estimate is {percent(memorised[".632+"], 0)}.""")
 # error* is the SD of one resample's score over $\sqrt{B}$. It is not the uncertainty that comes
 # from having only $n$ rows, which no number of resamples can reduce. For that we have the interval
 # around the leave-one-out error.
+#
+# To watch the estimates settle, we stack the first 10 resamples, the first 12, and so on. For each
+# stack, `lineplot` works out the mean and its standard error.
 
 # %%
-running = scores.expanding().mean()
-wobble = scores.std() / np.sqrt(len(scores))
-left_out = leave_one_out(X, y, priors=prior)
-low, high = left_out.interval
-
-# %% tags=["prose"]
+wobble = scores.sem()
+steps = np.unique(np.geomspace(min(10, len(scores)), len(scores), 30).round())
+stacks = pd.concat([tidy[tidy.index < b].assign(B=b) for b in steps], ignore_index=True)
+axes = sns.lineplot(
+    stacks, x="B", y="error", hue="scored", style="scored", palette=colours, errorbar=("se", 2)
+)
+axes.set(xlabel="number of resamples B (log scale)", ylabel="mean error", xscale="log")
+axes.xaxis.set_major_formatter("{x:,.0f}")
+style.as_percent(axes.yaxis)
 figure(
-    table_plots.convergence(running, scores.std()),
-    """Have the estimates settled? Each line is the mean of the first $B$ resamples. Its band spans
-    two Monte Carlo standard errors on either side of its final value.""",
+    axes,
+    """Have the estimates settled? Each line is the mean of the first $B$ resamples, in a band
+    of two Monte Carlo standard errors on either side.""",
     alt="Two lines of mean error against the number of resamples, inside narrowing bands.",
     number="3.3",
 )
+
+# %% tags=["prose"]
 say(f"""After {len(scores):,} resamples, the larger Monte Carlo standard error is
-{significant(100 * wobble.max(), 1)} points. The 95% interval for the true error is
+{significant(100 * wobble.max(), 1)} points. The helper's 95% interval for the true error is
 {points(high - low)} wide.""")
 
 # %% [markdown]
 # ## 3.7 How firm are the coefficients?
 #
 # Each resample also has its own LD1, and the spread of its coefficients shows how precisely the
-# table determines them. The helper has kept them, with each resample's signs turned to agree with
-# the whole table's. The middle 95% of the values is a *percentile interval*.
+# table determines them. The helper has kept those of its resamples, with the signs turned to agree
+# with the whole table's. The middle 95% of the values is a *percentile interval*.
 
 # %%
 standardised = result.coefficients["LD1"] * result.model.deviations
 limits = standardised.quantile([0.025, 0.975]).T
+whole_table = result.model.coefficients.LD1 * result.model.deviations
 
-# %% tags=["prose"]
+# %% [markdown]
+# Seaborn knows the percentile interval as `"pi"`.
+
+# %%
+_, (axes,) = style.canvas(height=0.9 + 0.3 * X.shape[1])
+named = standardised.set_axis(table_plots.labels(X.columns), axis=1)
+sns.pointplot(named, orient="h", errorbar=("pi", 95), color="C0", marker="", ls="", ax=axes)
+sns.scatterplot(x=whole_table.to_numpy(), y=named.columns, color="black", zorder=3, ax=axes)
+axes.axvline(0, color="grey", linewidth=1)
+axes.set(xlabel="standardised coefficient on LD1", ylabel="", ylim=(X.shape[1] - 0.5, -0.5))
 figure(
-    table_plots.intervals(
-        result.model.coefficients.LD1 * result.model.deviations,
-        limits,
-        "standardised coefficient on LD1",
-    ),
+    axes,
     "Which coefficients can we be sure of? The whole table's (dots), and their intervals.",
     alt="A dot and a horizontal bar for each predictor, beside a vertical line at zero.",
     number="3.4",
 )
+
+# %% tags=["prose"]
 firm = limits.index[limits.prod(axis=1) > 0]
 say(f"""The interval excludes zero for {names(firm) or "no predictor"}. One that includes zero need
 not mark a useless predictor, since others may carry the same information. Take these intervals as a
@@ -367,14 +419,18 @@ a function that is mostly noise look firmer than it is.""")
 # %% tags=["prose"]
 finding(
     "A fair test uses only rows that the rule has not seen.",
-    f"""Scored on their own resamples, the rules err {percent(on_resample.mean(), 2)} of the time.
-    On the rows that they left out, they err {percent(E, 2)}.""",
+    f"""Scored on their own resamples, our loop's rules err {rate(on_resample.mean())} of the time.
+    On the rows that those resamples left out, their error is {rate(E)}.""",
 )
+if np.isclose(e632_plus, result.estimates[".632+"]):
+    second_opinion = f"The .632+ estimate, a second opinion, is {percent(e632_plus)}."
+else:
+    second_opinion = f"""That is for the helper's LDA, whose .632+ estimate is
+    {rate(result.estimates[".632+"])}. Our loop's is {rate(e632_plus)}."""
 finding(
     "Quote the leave-one-out error, with its interval.",
     f"""For this lesson's {n} rows and {X.shape[1]} predictors it is {percent(left_out.error)}, with
-    a 95% interval of {percent(low)} to {percent(high)}. The .632+ estimate, a second opinion, is
-    {percent(e632_plus)}.""",
+    a 95% interval of {percent(low)} to {percent(high)}. {second_opinion}""",
 )
 
 # %% [markdown] tags=["teaching"]

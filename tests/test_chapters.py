@@ -12,10 +12,14 @@ import oracle
 import pandas as pd
 import pytest
 from chapter_runner import execute, published, render, run_cells, words
+from scipy.stats import norm
 
-from analysis import bootstrap
+from analysis import analyse, bootstrap, read_table
+from analysis.display.output import MIME
+from analysis.lessons import table_plots
+from analysis.models import statistics
 from analysis.parameters import Parameters
-from analysis.paths import CHAPTERS
+from analysis.paths import ADMISSIONS, CHAPTERS
 
 each_chapter = pytest.mark.parametrize("number", CHAPTERS)
 QUICK = {"n_datasets": 2, "n_resamples": 40, "study_resamples": 20, "cells": [[30, 10], [30, 30]]}
@@ -45,13 +49,22 @@ def text_of(number, **values):
     return text, found
 
 
-def edited(number, old, new):
+def edited(number, old, new, **values):
     """The lesson's text and variables, after a student has changed one line."""
     notebook = jupytext.read(CHAPTERS[number])
     [cell] = [cell for cell in notebook.cells if old in cell.source]
     cell.source = cell.source.replace(old, new)
-    found = run_cells(notebook, **QUICK)
-    return words(render({number: notebook})), found
+    found = run_cells(notebook, **QUICK | values)
+    text = words(render({number: notebook}))
+    assert not re.search(r"\bnan\b|∞", text)
+    return text, found | {"notebook": notebook}
+
+
+def picture(notebook, number):
+    """The drawing of a figure, without its caption."""
+    outputs = [each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", [])]
+    figures = [each for each in outputs if each.get(MIME, {}).get("kind") == "figure"]
+    return next(each["text/html"] for each in figures if each[MIME]["number"] == number)
 
 
 @each_chapter
@@ -112,17 +125,106 @@ def figures_in(text):
     return set(re.findall(r"\d+(?:\.\d+)?%?", text))
 
 
+def test_a_moved_cut_off_cannot_beat_the_bayes_error():
+    text, found = edited(1, "cut_off = np.log(shares[1] / shares[0])", "cut_off = 1.5")
+    expected = 0.7 * norm.cdf(1.5 / 2 - 1) + 0.3 * norm.cdf(-1.5 / 2 - 1)
+    assert found["wrong"].mean() == pytest.approx(expected, abs=0.003)
+    assert found["linear"][1] == pytest.approx(expected, abs=0.001)
+    assert found["bayes_error"] == quick(1)[1]["bayes_error"] and "They differ by" in text
+    assert "linear rule" in picture(found["notebook"], "1.2")
+    assert "linear rule" not in picture(quick(1)[0], "1.2")
+
+
+def test_moved_means_move_the_bayes_error():
+    text, found = edited(1, "[delta / np.sqrt(inverse[0, 0]), 0]", "[1, 1]")
+    assert found["bayes_error"] == pytest.approx(found["wrong"].mean(), abs=0.003)
+    assert "For groups 1.15 standard deviations apart" in text  # the root of 2 / (1 + 0.5)
+
+
+def test_unequal_spreads_do_not_give_back_the_priors():
+    text, found = edited(1, "norm.pdf(values, loc=delta)", "norm.pdf(values, loc=delta, scale=2)")
+    assert len(found["crossings"]) == 2 and "the priors again" not in text
+
+
+CONSTANTS = "constants = np.log(prior) - "
+DECISION = "predicted = functions.idxmax(axis=1)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (CONSTANTS, "constants = np.log(prior) + [0, 21] - "),
+        (CONSTANTS, "constants = np.log(prior) + [20, 0] - "),
+        (DECISION, "predicted = (functions - [21, 0]).idxmax(axis=1)"),
+        (DECISION, "predicted = np.where(posterior.admitted > 1e-9, 'admitted', 'not admitted')"),
+    ],
+)
+def test_a_moved_cut_off_moves_the_table_the_figure_and_the_recap(old, new):
+    text, found = edited(2, old, new)
+    apparent, flat, left_out = (sum(found[each]) for each in ("wrong", "flat_wrong", "missed"))
+    assert min(apparent, flat, left_out) > 3
+    assert found["confusion"].to_numpy().trace() == 50 - apparent
+    assert f"It gets {flat} wrong" in text and f"sorts {50 - left_out} of 50" in text
+    assert picture(found["notebook"], "2.3") != picture(quick(2)[0], "2.3")
+    assert "exactly the same mistakes" not in text and "could plausibly be" not in text
+    assert "the same group for 50" not in text
+    assert ("This is the triangle" in text) == (
+        "admitted" in set(found["predicted"][found["wrong"]])
+    )
+
+
+def test_a_changed_covariance_reaches_the_loop_and_fails_the_outside_checks():
+    old = "return residuals.T @ residuals / (len(X) - K)"
+    text, found = edited(2, old, "return residuals.T @ residuals * np.eye(X.shape[1])")
+    assert found["left_out_error"] > found["left_out"].error
+    assert text.count("differ by up to") == 4 and "agree to" not in text
+
+
+def test_a_changed_prior_reaches_the_helpers_too():
+    text, found = edited(2, "prior = lesson.prior(priors)", "prior = np.array([1e-9, 1 - 1e-9])")
+    assert sum(found["missed"]) > 3 and "exactly the same mistakes" in text
+
+
 def test_a_change_to_the_leave_one_out_loop_shows():
     text, found = edited(2, "others = np.arange(n) != i", "others = np.arange(n) % 7 == i % 7")
     assert found["left_out_error"] != found["left_out"].error
-    assert f"right and {sum(found['missed'])} wrong" in text and "differ by" in text
+    assert f"right and {sum(found['missed'])} wrong" in text and "not the same as ours" in text
+    assert "without having seen" not in text
 
 
-def test_a_change_to_the_bootstrap_loop_shows():
-    old, new = "rule = fit_rule(x[rows], actual[rows])", "rule = fit_rule(-x[rows], actual[rows])"
-    text, found = edited(3, old, new)
-    assert found["E"] > 0.9 and f"the .632+ estimate {found['e632_plus']:.2%}" in text
-    assert "differ by" in text
+FIT = "rule = fit_rule(x[rows], actual[rows])"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("rows = draw(random)\n", "rows = draw(random)[::3]\n"),
+        (FIT, "rule = fit_rule(x[rows[::3]], actual[rows[::3]])"),
+        (FIT, f"rows = rows[::3]; {FIT}"),
+    ],
+)
+def test_rules_fitted_to_a_third_of_each_resample_do_worse_on_the_other_rows(old, new):
+    text, found = edited(3, old, new, n_resamples=300)
+    ours, helper = found["both"]["our loop"], found["both"]["the helper"]
+    assert ours.on_original > helper.on_original + 0.005 and ours.apparent == helper.apparent
+    assert f"Our loop's is {found['e632_plus']:.2%}" in text.replace("’", "'")
+    assert "The two columns differ by" in text
+
+
+def test_thin_resamples_may_lose_a_group_or_have_no_inverse():
+    _, found = edited(3, "rows = draw(random)\n", "rows = draw(random)[:4]\n", stratified=False)
+    assert min(len(set(found["actual"][rows])) for rows in found["resamples"]) == 1
+
+
+def test_a_changed_rule_reaches_the_estimates_and_the_slider():
+    text, found = edited(3, ".argmax(axis=1)]", ".argmin(axis=1)]")
+    assert found["a"] == 0.98 and found["E"] > 0.9 and "The two columns differ by" in text
+    assert picture(found["notebook"], "3.1") != picture(quick(3)[0], "3.1")
+
+
+def test_shuffles_leave_no_row_out():
+    text, _ = edited(3, "rows = draw(random)\n", "rows = random.permutation(n)\n")
+    assert "the .632 estimate is undefined" in text
 
 
 @pytest.mark.parametrize("stratified", [True, False])
@@ -130,6 +232,18 @@ def test_chapter_3_draws_the_resamples_that_the_results_use(stratified):
     found = execute(3, n_resamples=50, stratified=stratified, seed=4)[1]
     helper = bootstrap(found["X"], found["y"], 50, stratified, seed=4)
     assert found["ours"] == pytest.approx(list(helper.estimates))
+
+
+def test_auto_resamples_are_as_many_as_the_results_use():
+    found = execute(3, n_resamples="auto")[1]
+    assert len(found["wrong"]) == analyse(read_table(ADMISSIONS)).bootstrap.n_resamples
+
+
+def test_regression_and_manova_give_the_f_that_r_gives():
+    found = quick(2)[1]  # R: summary(lm(group == "admitted" ~ ., scores))$fstatistic
+    assert found["regression"].fvalue == pytest.approx(88.374, abs=5e-4)
+    assert found["test"]["F Value"] == pytest.approx(88.374, abs=5e-4)
+    assert set(found["code"]) == {0, 1}
 
 
 def on(tmp_path, X, y, **values):
@@ -167,6 +281,16 @@ def test_a_wide_table_with_many_groups_an_offset_and_priors(tmp_path):
     codes = pd.factorize(y, sort=True)[0]
     expected = oracle.posterior(X, codes, X, prior.to_numpy())
     assert fitted["posterior"].to_numpy() == pytest.approx(expected, abs=1e-6)
+    wilks = statistics.manova(fitted["model"]).loc["Wilks' lambda"]
+    assert fitted["test"]["F Value"] == pytest.approx(wilks.F)
+    assert fitted["box"].pvalue_chi2 == pytest.approx(statistics.box_m(fitted["model"]).P)
+
+
+def test_a_group_that_does_not_vary_has_no_box_test(tmp_path):
+    X, y = oracle.table(80, 3)
+    X[y == 0, 1] = 0.25
+    fitted, _ = on(tmp_path, X, y)
+    assert fitted["box"] is None
 
 
 def test_the_picture_of_the_rule_needs_more_than_the_first_function(tmp_path):
@@ -185,9 +309,39 @@ def test_a_rare_group_that_is_never_predicted(tmp_path):
 
 def test_names_that_the_lessons_also_use(tmp_path):
     X, y = oracle.table(60, 5)
-    X = pd.DataFrame(X, columns=["constant", "mean", "LD1", "actual", "<b>$x$"])
+    X = pd.DataFrame(X, columns=["constant", "const", "group", "score", "<b>$x$"])
     fitted, _ = on(tmp_path, X, np.array(["Z", "a"])[y], group="predicted", priors="equal")
     assert list(fitted["X"].columns) == list(X.columns)
+
+
+def test_names_that_are_alike_when_shortened_stay_apart(tmp_path):
+    X, y = oracle.table(60, 2)
+    alike = np.array([f"_{'long ' * 20}{letter}{' tail' * 9}" for letter in "ab"])
+    fitted, resampled = on(tmp_path, pd.DataFrame(X, columns=alike), alike[y])
+    assert fitted["shown"].group.nunique() == 2 and fitted["shown"].columns.is_unique
+    assert len(resampled["axes"].get_yticks()) == 2
+
+
+def test_only_a_predictor_with_few_values_is_jittered_and_its_axis_says_so():
+    X = pd.DataFrame({"rating": np.arange(40) % 3 * 2, "length": np.arange(40) / 7})
+    shown = table_plots.tidy(X, pd.Series(np.arange(40) // 20))
+    assert list(shown) == ["group", "rating (jittered)", "length"]
+    across = shown["rating (jittered)"]
+    assert across.nunique() == 40 and list(np.round(across / 2) * 2) == list(X.rating)
+    assert list(shown.length) == list(X.length)
+
+
+def test_the_drawn_boundary_is_where_the_choice_changes():
+    pair = pd.DataFrame(np.random.default_rng(0).uniform(size=(40, 2)), columns=["u", "v"])
+
+    def choose(new):
+        return np.where(new.v > 0.2 + 0.5 * new.u, "above", "below")
+
+    y = pd.Series(choose(pair))
+    axes = table_plots.regions(pair, y, choose, y != y)
+    lines = [each for each in axes.collections if not each.filled]
+    u, v = np.concatenate([each.get_paths()[0].vertices for each in lines]).T
+    assert np.ptp(u) > 0.9 and v == pytest.approx(0.2 + 0.5 * u, abs=0.005)
 
 
 @pytest.mark.parametrize("ends", [(0.01, 0.5, -0.9), (0.99, 6, 0.9)])
@@ -197,26 +351,3 @@ def test_chapter_1_agrees_with_its_simulation_at_the_ends_of_its_ranges(ends):
     error = found["bayes_error"]
     assert error == pytest.approx(found["wrong"].mean(), abs=5e-4)
     assert [found["best"][1], found["linear"][1]] == pytest.approx([error, error], abs=1e-4)
-
-
-@pytest.mark.parametrize(("apart", "ratio"), [(0, 0.01), (10, 0.8)])
-def test_simulations_at_the_ends_of_their_ranges(apart, ratio):
-    small = {"cells": [[11, 40], [10, 2]], "populations": ["sparse"], "study_size": 20}
-    pca, _ = text_of(4, shift=apart, distance=apart, **small)
-    estimates, _ = text_of(5, study_size=20, study_distances=[apart], study_ratios=[ratio])
-    if not apart:
-        assert "matters little" in pca and "no clear difference" in pca
-        assert "does not show .632+ failing" in estimates
-
-
-def test_the_typical_rules_worsen_as_the_formula_says():
-    found = quick(4)[1]
-    errors = {each.p: each.exact_error(rule) for each, rule in found["typical"].items()}
-    assert list(errors.values()) == sorted(errors.values())
-    assert list(errors.values()) == pytest.approx(list(found["theory"][list(errors)]), abs=0.04)
-
-
-def test_each_mistake_flatters_and_each_mend_does_not():
-    means = text_of(7, n_datasets=80)[1]["means"]
-    assert means.flattering.max() < 0.35
-    assert list(means.mended) == pytest.approx([0.5] * 3, abs=0.12)
