@@ -137,7 +137,7 @@ def test_numbers(read, cells, separator, expected):
 @pytest.mark.parametrize("sign", ".,")
 def test_thousands_or_decimals_must_be_settled(read, sign):
     text = one_column(["987", f"1{sign}234", "15", f"2{sign}500"])
-    with pytest.raises(InputError, match=f"line 3, column 'x' holds '1{sign}234'.*--set decimal"):
+    with pytest.raises(InputError, match=f"line 3, column 'x' holds '1{sign}234'.*decimal = "):
         read(text)
     assert read(text, decimal=sign).features["x"].tolist() == [987, 1.234, 15, 2.5]
     assert read(text, decimal=".,".replace(sign, "")).features["x"].iloc[1] == 1234
@@ -153,12 +153,14 @@ def test_another_column_settles_the_decimal_mark(read):
     "slip", ["12.3.4", "1O5", "inf", "1e999", "1_0", "<5", "2,5", "1,234", "5%", "n/d"]
 )
 def test_one_mistyped_number_is_named(read, slip):
-    with pytest.raises(InputError, match=f"line 4, column 'x' holds '{slip}'.*--set"):
+    with pytest.raises(
+        InputError, match=f"line 4, column 'x' holds '{slip}'.*missing|'<5'.*below_limit"
+    ):
         read(one_column(["0.5", "2.25", slip, "3.5", "1.75", "4.5"]))
 
 
 def test_one_comma_does_not_turn_decimals_into_thousands(read):
-    with pytest.raises(InputError, match="--set decimal"):
+    with pytest.raises(InputError, match="decimal = "):
         read(one_column(["1.234", "2.345", "1,5", "3.456"]))
 
 
@@ -321,7 +323,7 @@ def test_only_a_row_of_units_is_skipped_as_one(read):
 
 def test_na_among_codes_is_settled_by_a_parameter(read):
     text = "group,x\n" + "".join(f"{g},{i * i}\n" for i, g in enumerate(["AD", "HC", "NA"] * 2))
-    with pytest.raises(InputError, match=r"line 4.*missing=NA"):
+    with pytest.raises(InputError, match=r"line 4.*categorical.*missing"):
         read(text)
     assert read(text, missing="NA").groups.nunique() == 2
     assert read(text, categorical="group").groups.nunique() == 3

@@ -1,7 +1,6 @@
 """Tables that are easily misread, refusals whose advice works, and names that stay private."""
 
 import re
-import shlex
 import struct
 from datetime import timedelta
 
@@ -11,7 +10,6 @@ import pyreadstat
 import pytest
 
 from analysis.errors import InputError
-from analysis.parameters import read_assignment
 from analysis.reading.files import statistical, workbooks
 from analysis.reading.read import read_table
 
@@ -20,6 +18,14 @@ BASE = pd.DataFrame({"group": np.repeat(["east", "west"], [8, 10])})
 BASE[["x", "y"]] = RNG.normal(10, 2, (18, 2)).round(2)
 TEXT = BASE.to_csv(index=False, lineterminator="\n")
 NAMES = [f"Person {letter}" for letter in "abcdefghijklmnopqr"]
+
+
+def refusal_of(read, *args, **options):
+    """Return a refusal, and the parameters that its last line advises."""
+    with pytest.raises(InputError) as refusal:
+        read(*args, **options)
+    message = str(refusal.value)
+    return message, eval(f"dict({message.splitlines()[-1]})")
 
 
 def assert_base(data):
@@ -112,18 +118,16 @@ def test_categorical_codes_keep_their_zeros(read):
     [
         (["<0.5"] * 11 + [*BASE["x"][11:] + 1], "below_limit", 18, 3),
         ([*BASE["x"][:17] + 1, "can't say"], "missing", 17, 3),
-        ([*range(700, 745, 3), "K7", "K8", "K9"], "exclude", 18, 2),
+        ([*range(700, 745, 3), "K7", "K8", "K9"], "missing", 15, 3),
+        ([*range(700, 736, 3), *(f"K{n}" for n in range(6))], "exclude", 18, 2),
         (["1", "2", "3+"] * 6, "categorical", 18, 4),
     ],
 )
 def test_following_the_advice(read, cells, advised, n_rows, n_predictors):
     table = BASE.assign(z=cells)
-    with pytest.raises(InputError) as refusal:
-        read(table)
-    [setting] = shlex.split(re.search(r'--set ("[^"]*"|\S+)', str(refusal.value))[1])
-    name, value = read_assignment(setting)
-    assert name == advised
-    assert read(table, **{name: value}).features.shape == (n_rows, n_predictors)
+    _, changes = refusal_of(read, table)
+    assert list(changes) == [advised]
+    assert read(table, gaps="drop", **changes).features.shape == (n_rows, n_predictors)
 
 
 def test_values_below_a_limit(read):
@@ -168,7 +172,7 @@ def test_new_cases_follow_the_number_format_of_the_table(read, tmp_path):
     text = "group;x;y\na;1.234;0,5\na;987;1,25\nb;2.500;3,5\nb;15;2\n"
     (new := tmp_path / "new.txt").write_bytes(b"x\ty\n3.500\t1\n")
     assert read(text, predict=new).unknown["x"].tolist() == [3500]
-    with pytest.raises(InputError, match="decimal or thousands"):
+    with pytest.raises(InputError, match="decimals or thousands"):
         read(text.replace(".", ""), predict=new)
 
 

@@ -5,66 +5,92 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analysis.reading.cells import Cells
+from analysis import advice
+from analysis.reading.cells import Cells, as_text
+from analysis.reading.columns.detached import wild
 from analysis.reading.columns.values import Column
 from analysis.reading.files.summaries import SUMMARY
-from analysis.reading.text import fold
-from analysis.reading.wording import Caution, counted, first_few, in_quotes, option
+from analysis.reading.text import UNKNOWN_GROUP, fold
+from analysis.reading.wording import Caution, counted, first_few, in_quotes
 
 UTF8_PAIR = re.compile("[ÃÂ][^\x00-\x7f]")  # an accented letter of UTF-8, read as two
-GAP_CODES = {-9.0, -99.0, -999.0, -9999.0, -99999.0, 99.0, 999.0, 9999.0, 99999.0}
+NAMED_IN_FINDING = 6  # rows or columns; the first screen has no room for more
 
 
 def gather(
     cells: Cells, grouping: Column, columns: list[Column], used: np.ndarray
 ) -> list[Caution]:
-    return [
-        *_on_rows(cells),
-        *_on_predictors(columns),
-        *_on_groups(cells, grouping.levels or []),
-    ]
+    """Return the cautions about a file's rows, its predictors and its groups."""
+    on_values = _on_values(cells, columns, grouping.values, used)
+    return [*_on_rows(cells), *on_values, *_on_groups(cells, grouping)]
 
 
 def _on_rows(cells: Cells) -> Iterator[Caution]:
     if cells.weight:
         yield Caution(
             f"The file weights its cases by {cells.weight!r}, but this analysis is not weighted: "
-            "every row counts once."
+            "every row counts once.",
+            title="The weights are not used.",
+        )
+    if skipped := [f"{cells.unit} {n} ({kind})" for n, kind in sorted(cells.non_cases.items())]:
+        yield Caution(
+            f"Among the cases, {counted(len(skipped), 'row')} held no case and went uncounted: "
+            f"{first_few(skipped, NAMED_IN_FINDING)}.",
+            title="Rows that are not cases.",
         )
 
 
-def _on_predictors(columns: list[Column]) -> Iterator[Caution]:
+def _on_values(
+    cells: Cells, columns: list[Column], groups: np.ndarray, used: np.ndarray
+) -> Iterator[Caution]:
     if halved := [column for column in columns if column.halved]:
         yield Caution(
             f"{counted(sum(column.halved for column in halved), 'value')} below a detection limit, "
-            f"in {in_quotes(column.name for column in halved)}, stood in as half of that limit."
+            f"in {in_quotes(column.name for column in halved)}, stood in as half of that limit.",
+            title="Values below a detection limit.",
         )
-    if coded := {each.name: code for each in columns if (code := _gap_code(each))}:
-        codes = list(dict.fromkeys(coded.values()))
+    found = []
+    for column in columns:
+        is_wild = used & (column.levels is None and wild(column.values))
+        # Whole groups that lie apart from the others are what the analysis is looking for.
+        if is_wild.any() and np.isin(groups[used & ~is_wild & ~column.gaps], groups[is_wild]).any():
+            found.append(_wild_cells(cells, column, is_wild, used))
+    if found:
         yield Caution(
-            f"{first_few(codes)} lies far from all other values of {in_quotes(coded)}, and was "
-            "read as a number.",
-            f"If it means no value, use {option('missing', codes)}.",
+            "Values far from the rest of their column were used as they stand: "
+            f"{first_few(found, NAMED_IN_FINDING, '; ')}.",
+            "Check them, since a few such values can move the whole rule.",
+            title="Values far from the rest.",
         )
 
 
-def _on_groups(cells: Cells, labels: list[str]) -> Iterator[Caution]:
-    if sums := [each for each in labels if SUMMARY.fullmatch(fold(each))]:
-        yield Caution(f"Read as a group, though it may label rows of summaries: {in_quotes(sums)}.")
-    if garbled := [each for each in labels if cells.assumed_encoding and UTF8_PAIR.search(each)]:
+def _wild_cells(cells: Cells, column: Column, is_wild: np.ndarray, used: np.ndarray) -> str:
+    pairs = zip(column.values[is_wild], cells.places[is_wild], strict=True)
+    named = [f"{as_text(value)} ({cells.unit} {place})" for value, place in pairs]
+    rest = column.values[used & ~is_wild]
+    return (
+        f"{column.name!r} runs from {np.nanmin(rest):g} to {np.nanmax(rest):g}, apart from "
+        f"{first_few(named, NAMED_IN_FINDING)}"
+    )
+
+
+def _on_groups(cells: Cells, grouping: Column) -> Iterator[Caution]:
+    labels = grouping.levels or []
+    if unknown := list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing)):
+        yield Caution(
+            f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",
+            f"To keep them as a group, use {advice.setting(categorical=[grouping.name])}.",
+            title="Cases of unknown group.",
+        )
+    if sums := [label for label in labels if SUMMARY.fullmatch(fold(label))]:
+        yield Caution(
+            f"{in_quotes(sums)} was read as a group, though it may label rows of summaries.",
+            title="A group named like a summary.",
+        )
+    if cells.assumed_encoding and (garbled := list(filter(UTF8_PAIR.search, labels))):
         yield Caution(
             f"The file seems to mix two encodings, so {in_quotes(garbled)} may be another group "
             "under a garbled name.",
             "Retype it, and save the file as UTF-8.",
+            title="A garbled group name.",
         )
-
-
-def _gap_code(column: Column) -> str | None:
-    """A number such as -999 that is further from the rest than they are from each other."""
-    values = column.values[~column.gaps]
-    for code in GAP_CODES.intersection([values.min(), values.max()]):
-        rest = values[values != code]
-        suspect = code < 0 or len(rest) < len(values) - 1  # a single 99 may well be a count
-        if suspect and len(rest) and 0 < np.ptp(rest) < abs(rest - code).min():
-            return f"{code:g}"
-    return None

@@ -1,17 +1,19 @@
-"""A file's cells as text, before any column is given a meaning."""
+"""A table's cells, before any column is given a meaning."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
+from analysis import advice
 from analysis.errors import InputError, suggest
 from analysis.reading.text import tidy
 from analysis.reading.wording import shorten
 
-# A column is held as one string, with this between its cells. That takes a fifth of the memory
-# of a list, and lets one search or replacement cover the whole column.
+# A column of text is held as one string, with this between its cells. That takes a fifth of the
+# memory of a list, and lets one search or replacement cover the whole column.
 BREAK = "\0"
 
 LeftOut = list[tuple[str, str, str]]  # kind ("row" or "column"), name, reason
@@ -19,53 +21,78 @@ LeftOut = list[tuple[str, str, str]]  # kind ("row" or "column"), name, reason
 
 @dataclass
 class Cells:
-    """The columns of a file, by name and in order."""
+    """The columns of a table, by name and in order. Numbers stored as such are held as arrays."""
 
     file: str
-    columns: dict[str, str]
-    places: np.ndarray  # where the user finds each row: its line, or its row of the sheet
-    unit: str = "row"
+    columns: dict[str, str | np.ndarray] = field(default_factory=dict)
+    places: np.ndarray = field(default_factory=lambda: np.empty(0))  # each row's line or row number
+    unit: str = "row"  # what `places` counts
     separator: str | None = None
     decimal: str | None = None  # set when the file itself fixes the decimal mark
-    opens_with_quote: bool = False  # as the rows do when R has written their names
+    assumed_encoding: str | None = None  # set when the bytes were not Unicode
     has_header: bool = True
     unnamed: list[str] = field(default_factory=list)
     row_names: str | None = None
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # in code order
-    ordered: set[str] = field(default_factory=set)  # declared to be scales or ordinal
-    dates: set[str] = field(default_factory=set)  # declared to be dates or times
-    weight: str | None = None  # declared to weight the cases
-    assumed_encoding: str | None = None  # set when the bytes were not Unicode
     blanks: list[int] = field(default_factory=list)  # places of empty rows below the header
+
+    # What a statistical file or a DataFrame declares about its columns
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # in code order
+    categories: set[str] = field(default_factory=set)
+    level_order: dict[str, list[str]] = field(default_factory=dict)
+    dates: set[str] = field(default_factory=set)
+    weight: str | None = None
+
     notes: list[str] = field(default_factory=list)
     skipped: LeftOut = field(default_factory=list)
+    non_cases: dict[int, str] = field(default_factory=dict)  # rows skipped among the cases, and why
 
-    def texts(self, name: str) -> list[str]:
-        """A column's cells."""
-        return self.columns[name].split(BREAK)
+    def texts(self, name: str, stop: int | None = None) -> list[str]:
+        """Return a column's cells as text, or only the first `stop` of them."""
+        column = self.columns[name]
+        if isinstance(column, str):
+            return column.split(BREAK, stop or -1)[:stop]
+        return list(map(as_text, column[:stop].tolist()))
 
     def find(self, name: object) -> str:
-        """The column that the user means, ignoring case and spaces."""
+        """Return the column that the user means, ignoring case and spaces."""
         if (exact := tidy(str(name))) in self.columns:
             return exact
         matches = [each for each in self.columns if each.casefold() == exact.casefold()]
         if len(matches) == 1:
             return matches[0]
-        hint = "" if self.has_header else " If the first row holds names, use --set header=true."
-        raise InputError(
-            f"{self.file} has no column {str(name)!r}. {suggest(name, self.columns)}{hint}"
-        )
+        message = f"{self.file} has no column {shorten(str(name))!r}. {suggest(name, self.columns)}"
+        if not self.has_header:
+            message += f" If the first row holds names, use {advice.setting(header=True)}."
+        raise InputError(message)
 
-    def skip(self, place: int, reason: str, row: Sequence[str] = ()) -> None:
-        """List a row that is no case. Give `row` to quote it, if it cannot name anybody."""
-        quotation = f" ({shorten(' '.join(row))!r})" if row else ""
+    def skip(self, place: int, reason: str, quoted: Sequence[str] = ()) -> None:
+        """List a row that is no case. Quote its cells only if they cannot name anybody."""
+        quotation = f" ({shorten(' '.join(quoted))!r})" if quoted else ""
         self.skipped.append(("row", f"{self.unit} {place}{quotation}", reason))
 
+    def keep(self, rows: np.ndarray) -> None:
+        """Remove every row that is not marked."""
+        self.places = self.places[rows]
+        for name, column in self.columns.items():
+            if isinstance(column, str):
+                self.columns[name] = BREAK.join(compress(column.split(BREAK), rows))
+            else:
+                self.columns[name] = column[rows]
+
     def point_at(self, name: str, row: int) -> str:
-        """The opening of a message about one cell."""
-        value = shorten(self.texts(name)[row])
+        """Return the opening of a message about one cell."""
+        value = shorten(self.texts(name, row + 1)[row])
         return f"In {self.file}, {self.unit} {self.places[row]}, column {name!r} holds {value!r}"
 
 
-def is_blank(column: str) -> bool:
-    return re.search(r"[^\0\s]", column) is None
+def is_blank(column: str | np.ndarray) -> bool:
+    if isinstance(column, str):
+        return re.search(r"[^\0\s]", column) is None
+    return bool(np.isnan(column).all())
+
+
+def as_text(value: object, decimal: str = ".") -> str:
+    """Return the text that reads back to exactly a stored value."""
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0").replace(".", decimal)
+    return "" if value is None else str(value).replace(BREAK, "")

@@ -2,60 +2,49 @@
 
 from collections import defaultdict
 
+from analysis import advice
 from analysis.reading.cells import Cells, LeftOut
 from analysis.reading.columns.values import Column
-from analysis.reading.wording import counted, first_few, in_quotes
-
-MOST_REASONS = 10
+from analysis.reading.wording import LISTED, counted, first_few, in_quotes
 
 
 def on_file(cells: Cells, columns: list[Column], left_out: LeftOut) -> list[str]:
-    """How a file and its `columns` were read, and what was left out of it."""
-    encoding = [on_encoding(cells, columns)] if cells.assumed_encoding else []
-    return encoding + cells.notes + _on_left_out(left_out) + _on_cells(columns)
+    """Say how a file and its `columns` were read, and what was left out of it."""
+    return on_encoding(cells, columns) + cells.notes + _on_left_out(left_out) + _on_cells(columns)
 
 
-def on_encoding(cells: Cells, columns: list[Column]) -> str:
-    """Show the columns' names, and the labels of `columns`, that depend on the encoding."""
+def on_encoding(cells: Cells, columns: list[Column]) -> list[str]:
+    """Show the columns' names, and the labels of `columns`, that rest on an assumed encoding."""
     texts = [*cells.columns, *(level for column in columns for level in column.levels or [])]
+    if not cells.assumed_encoding:
+        return []
     affected = [text for text in texts if not text.isascii()]
     shown = f", which gave {in_quotes(affected)}" if affected else ""
-    return (
+    return [
         f"{cells.file} is not UTF-8 throughout, and was read as {cells.assumed_encoding}{shown}. "
         "If any text is garbled, save the file as UTF-8, or name its encoding, as in "
-        "--set encoding=cp1251 or --set encoding=gbk."
-    )
+        f"{advice.setting(encoding='cp1250')} or {advice.setting(encoding='gbk')}."
+    ]
 
 
 def _on_left_out(left_out: LeftOut) -> list[str]:
-    """One sentence for each reason, with rare reasons of one kind gathered together."""
-    names = defaultdict(list)
+    """Write one sentence for each of the first reasons, and one for all the others."""
+    names: dict[tuple[str, str], list[str]] = defaultdict(list)
     for kind, name, reason in left_out:
+        if len(names) >= LISTED / 2 and (kind, reason) not in names:
+            reason = "other reasons"
         names[kind, reason].append(repr(name) if kind == "column" else name)
-    notes = []
-    for kind in ("column", "row"):
-        found = [(reason, each) for (of, reason), each in names.items() if of == kind]
-        if len(found) > MOST_REASONS + 2:  # gathering only one or two would save nothing
-            found.sort(key=lambda pair: -len(pair[1]))
-            rest = [f"{name} ({reason})" for reason, each in found[MOST_REASONS:] for name in each]
-            found[MOST_REASONS:] = [("other reasons", rest)]
-        notes += [
-            f"Left out {counted(len(each), kind)} ({reason}): {first_few(each)}."
-            for reason, each in found
-        ]
-    return notes
+    return [
+        f"Left out {counted(len(each), kind)} ({reason}): {first_few(each)}."
+        for (kind, reason), each in names.items()
+    ]
 
 
 def _on_cells(columns: list[Column]) -> list[str]:
-    """What was read as missing, which spellings were merged, and how numbers were read."""
+    """Say what was read as missing, which spellings were merged, and how numbers were read."""
     names = defaultdict(list)
     for column in columns:
         openings = [f"Read {text!r} as missing" for text in dict.fromkeys(column.missing)]
-        if column.merged:
-            openings.append(f"Read {first_few(column.merged)}")
-        if column.alike:
-            openings.append(f"Kept apart, though much alike: {in_quotes(column.alike)},")
-        openings += [f"Read numbers {remark}" for remark in column.remarks]
-        for opening in openings:
+        for opening in openings + column.remarks:
             names[opening].append(column.name)
     return [f"{opening} in {in_quotes(each)}." for opening, each in names.items()]

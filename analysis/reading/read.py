@@ -1,36 +1,41 @@
 """Read a user's table into features, groups and unknown cases, saying what was left out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from os import PathLike
-from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from analysis import parameters
 from analysis.errors import InputError
 from analysis.reading import notes
 from analysis.reading.assembly import assemble, ids_and_labels
 from analysis.reading.cells import Cells
+from analysis.reading.columns import spellings
 from analysis.reading.columns.decimals import Marks
-from analysis.reading.columns.values import Reader
+from analysis.reading.columns.values import EVERY_COLUMN, Reader
 from analysis.reading.data import Data
-from analysis.reading.files.formats import checksum, read_cells
+from analysis.reading.files.formats import Source, checksum, read_cells
 from analysis.reading.rows.usable import group_series
+from analysis.reading.text import NO_LABEL, UNKNOWN_GROUP, fold, position_of, tidy
 from analysis.reading.training import Roles, choose_training
 from analysis.reading.unknown import new_cases
 
+NEW_FRAME = "DataFrame of new cases"
+
 
 def read_table(
-    path: str | PathLike[str],
+    path: Source,
     group: str | int = "group",
     features: Iterable[str | int] | None = None,
     *,
-    predict: str | PathLike[str] | None = None,
+    predict: Source | None = None,
     sheet: str | int | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
-    missing: Iterable[object] = (),
+    missing: Iterable[object] | Mapping[str, object] = (),
     categorical: Iterable[str | int] = (),
     exclude: Iterable[str | int] = (),
     encoding: str | None = None,
@@ -40,14 +45,15 @@ def read_table(
     gaps: str = "auto",
     cluster: str | int | None = "auto",
 ) -> Data:
-    """Read a text file, a workbook, or an SPSS, Stata or SAS file.
+    """Read a text file, a workbook, an SPSS, Stata or SAS file, or a DataFrame.
 
     `group` names the column of groups, and `features` the predictors: by default, every suitable
-    column that is not in `exclude`. `predict` is a second file of cases to classify.
+    column that is not in `exclude`. `predict` is a second table, of cases to classify.
 
     `sheet`, `header`, `separator`, `decimal` and `encoding` settle what is otherwise found from
-    the file. `missing` lists further cell texts that mean no value; `categorical` and `numeric`
-    list columns to read as text and as numbers; `below_limit="half"` reads <0.05 as 0.025.
+    the file. `missing` lists further cell texts that mean no value, for every column or by
+    column, as in {"depth": [0]}. `categorical` and `numeric` list columns to read as text and as
+    numbers. `below_limit="half"` reads <0.05 as 0.025.
 
     `id` names the column that labels rows, and `cluster` the one whose rows belong together
     ("auto" looks for it, and "none" does not). `gaps` is "drop", "fill" or "auto".
@@ -56,24 +62,26 @@ def read_table(
     """
     parameters.check(decimal=decimal, below_limit=below_limit, gaps=gaps)
     read = partial(read_cells, separator=separator, decimal=decimal, encoding=encoding)
-    cells = read(Path(path), [str(group)], sheet, header)
+    cells = read(path, [str(group)], sheet, header)
     with _encoding_named(cells):
+        only_new_ids = predict is not None and position_of(id, cells.columns) is None
         roles = Roles(
             group=cells.find(group),
             features=_find_all(cells, features),
             exclude=_find_all(cells, exclude),
-            id=None if id is None else cells.find(id),
+            id=None if id is None or only_new_ids else cells.find(id),
             cluster=None if cluster in (None, "auto", "none") else cells.find(cluster),
             seek_clusters=cluster not in (None, "none"),
         )
         reader = Reader(
             cells,
             Marks(cells, decimal),
-            missing=list(map(str, _as_list(missing))),
+            missing=_missing_by_column(cells, missing),
             halve=below_limit == "half",
             exclude=roles.exclude,
             categorical=set(_find_all(cells, categorical)),
             numeric=set(_find_all(cells, numeric)),
+            group=roles.group if _has_two_known_groups(cells, roles.group) else "",
         )
         if both := reader.categorical & reader.numeric:
             raise InputError(f"{min(both)!r} cannot be both categorical and numeric.")
@@ -82,13 +90,17 @@ def read_table(
     ids, labels = ids_and_labels(reader, training, roles.id)
     used = training.rows.used
     groups = group_series(training.grouping, used, ids[used], cells.value_labels.get(roles.group))
+    if order := cells.level_order.get(roles.group):
+        groups = _in_order(groups, order)
     new = None
     if predict is not None:
         names = [column.name for column in training.columns]
-        new_cells = read(Path(predict), names, None, cells.has_header)
+        new_cells = read(predict, names, None, cells.has_header, frame_name=NEW_FRAME)
         with _encoding_named(new_cells):
-            new = new_cases(new_cells, reader, training.columns, groups, roles.id)
-    return assemble(checksum(Path(path)), cells, training, groups, ids, labels, new)
+            new = new_cases(
+                new_cells, reader, training.columns, groups, None if id is None else str(id)
+            )
+    return assemble(checksum(path, cells), cells, training, groups, ids, labels, new)
 
 
 def _as_list(items: object) -> list:
@@ -101,12 +113,33 @@ def _find_all(cells: Cells, names: object) -> list[str]:
     return list(dict.fromkeys(map(cells.find, _as_list(names))))
 
 
+def _missing_by_column(cells: Cells, missing: Any) -> dict[str, list[str]]:
+    by_column = missing if isinstance(missing, Mapping) else {EVERY_COLUMN: missing}
+    return {
+        name if name == EVERY_COLUMN else cells.find(name): texts
+        for name, given in by_column.items()
+        if (texts := list(map(str, _as_list(given))))
+    }
+
+
+def _has_two_known_groups(cells: Cells, group: str) -> bool:
+    """Tell whether there are groups to compare without the rows labelled "unknown"."""
+    labelled = cells.value_labels.get(group, {})
+    labels = {tidy(labelled.get(text, text)) for text in set(cells.texts(group))} - NO_LABEL
+    return len({fold(label) for label in labels if not UNKNOWN_GROUP.fullmatch(label)}) > 1
+
+
+def _in_order(groups: pd.Series, order: list[str]) -> pd.Series:
+    """Return the groups as categories, in the order that their DataFrame gave them."""
+    found = groups.unique()
+    positions = pd.Series(spellings.match(map(str, found), order), index=found)
+    return groups.astype(pd.CategoricalDtype(positions.sort_values().index))
+
+
 @contextmanager
 def _encoding_named(cells: Cells) -> Iterator[None]:
-    """A wrong guess at the encoding may be the cause of any refusal."""
+    """Open any refusal with the note on an assumed encoding, which may be its cause."""
     try:
         yield
     except InputError as error:
-        if not cells.assumed_encoding:
-            raise
-        raise InputError(f"{error} {notes.on_encoding(cells, [])}") from None
+        raise InputError("\n".join([*notes.on_encoding(cells, []), str(error)])) from None

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-# "None", "-" and "Na" are missing among numbers, but can be real labels.
 _ERRORS = "DIV/0 VALUE REF NUM NULL SPILL CALC BLOCKED UNKNOWN FIELD CONNECT BUSY PYTHON ERROR"
 NO_LABEL = {"", ".", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", "#N/A", "#NAME?"}
 NO_LABEL |= {"#GETTING_DATA", *(f"#{error}!" for error in _ERRORS.split())}
+# "None", "-" and "Na" are missing among numbers, but can be real labels.
 NO_NUMBER = {*map(str.lower, NO_LABEL), "none", "missing", "n.a.", "-", "--", "–", "—"}
-BELOW_LIMIT = re.compile(r"(?:<=?|≤) ?(?=[.,]?\d)")
+UNKNOWN_GROUP = re.compile(r"unknown|unk|unidentified|unclassified|unlabell?ed|unsexed", re.I)
+BELOW_LIMIT = re.compile(r"^(?:<=?|≤) ?(?=[.,]?\d)")
 NOT_DETECTED = re.compile(
     r"<.*|n\.? ?d\.?|b\.? ?d\.?( ?l\.?)?|b?l?lo[dq]|bl[dq]|tr\.?|traces?|not detected|below .*"
 )
@@ -25,20 +26,20 @@ _FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?$)'*\s*[=+\-@]")
 
 
 def tidy(text: str) -> str:
-    """Text without invisible characters, padding or repeated spaces."""
+    """Return text without invisible characters, padding or repeated spaces."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """The form in which names and labels are compared."""
+    """Return the form in which names and labels are compared."""
     text = tidy(text).casefold()
     return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 
 def position_of(name: object, labels: Collection[Any]) -> int | None:
-    """Where a name is among labels: as it is, or else as text, or else whatever its case."""
+    """Find a name among labels: as it is, or else as text, or else whatever its case."""
     for spelling in (lambda label: label, str, lambda label: fold(str(label))):
         known = [spelling(label) for label in labels]
         if spelling(name) in known:
@@ -47,19 +48,19 @@ def position_of(name: object, labels: Collection[Any]) -> int | None:
 
 
 def is_numeral(text: str) -> bool:
-    """Whether a cell looks like a number, whichever the decimal mark."""
+    """Tell whether a cell looks like a number, whichever the decimal mark."""
     return _NUMERAL.fullmatch(text.strip()) is not None
 
 
 def whole_or_text(words: list[str]) -> np.ndarray:
-    """Integers if every word is one, written plainly; otherwise the words."""
+    """Return integers if every word is one, written plainly, and otherwise the words."""
     if all(map(re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch, words)):
         return np.array(words, dtype=np.int64)
     return np.array(words, dtype=object)
 
 
 def guarded(cell: object) -> object:
-    """An apostrophe stops a spreadsheet from running text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -1,4 +1,4 @@
-"""Counts, lists and options, as the reader's messages write them."""
+"""Counts, lists and cautions, as the reader's messages write them."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,8 @@ import numpy as np
 
 from analysis.reading.text import tidy
 
-LISTED = 30
+LISTED = 30  # items in one list; more than that would not be read
+LONGEST_QUOTATION = 60  # characters
 
 
 class Caution(NamedTuple):
@@ -16,6 +17,7 @@ class Caution(NamedTuple):
 
     fact: str
     advice: str = ""
+    title: str = "A caution about the file."
 
     def __str__(self) -> str:
         return f"{self.fact} {self.advice}".strip()
@@ -23,13 +25,13 @@ class Caution(NamedTuple):
 
 def shorten(text: str) -> str:
     text = tidy(text)
-    return text if len(text) <= 60 else text[:57] + "..."
+    return text if len(text) <= LONGEST_QUOTATION else text[: LONGEST_QUOTATION - 3] + "..."
 
 
-def first_few(items: Sequence[object] | np.ndarray) -> str:
-    """The first few items, and how many more there are."""
-    more = f" and {len(items) - LISTED:,} more" if len(items) > LISTED else ""
-    return ", ".join(map(str, items[:LISTED])) + more
+def first_few(items: Sequence[object] | np.ndarray, most: int = LISTED, joint: str = ", ") -> str:
+    """List the first few items, and say how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return joint.join(map(str, items[:most])) + more
 
 
 def in_quotes(names: Iterable[object]) -> str:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis import advice
 from analysis.errors import InputError, check_size
 from analysis.reading.columns import spellings
 from analysis.reading.columns.values import Column
 from analysis.reading.rows.gaps import GAP_LEVEL
-from analysis.reading.wording import option
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Predictor:
 
     @classmethod
     def of(cls, column: Column, rows: np.ndarray) -> "Predictor":
-        """The predictor with the levels that occur in `rows`."""
+        """Return the predictor with the levels that occur in `rows`."""
         if column.levels is None:
             return cls(column.name, None)
         seen = [column.levels[int(code)] for code in np.unique(column.values[rows])]
@@ -38,7 +38,7 @@ class Predictor:
         return [f"{self.name}: {level}" for level in self.levels[1:]]
 
     def encode(self, column: Column, rows: np.ndarray) -> np.ndarray:
-        """Features by rows, with NaN for a gap or an unseen level."""
+        """Return an array of features by rows, with NaN for a gap or an unseen level."""
         values = column.values[rows]
         if self.levels is None:
             return values[None]
@@ -50,7 +50,7 @@ class Predictor:
 def encode(
     predictors: list[Predictor], columns: list[Column], rows: np.ndarray, index: pd.Index
 ) -> pd.DataFrame:
-    """The features of `rows`, taking each predictor's values from its partner in `columns`."""
+    """Return the features of `rows`. `columns` holds the values of each predictor in turn."""
     names = [name for predictor in predictors for name in predictor.names]
     try:
         check_size(len(index), len(names))
@@ -60,7 +60,7 @@ def encode(
             raise
         raise InputError(
             f"{error} The text column {widest.name!r} makes {len(widest.names):,} "
-            f"indicators: leave it out with {option('exclude', [widest.name])}."
+            f"indicators: leave it out with {advice.setting(exclude=[widest.name])}."
         ) from None
     if len(set(names)) < len(names):
         clash = Counter(names).most_common(1)[0][0]

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from analysis.reading.text import fold
 
@@ -10,6 +11,7 @@ WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,](?:0{0,2}|0{4,}))?|(-?\d\.\d+[eE]\+\d
 DECIMAL = re.compile(r"-?\d*\.?\d+")
 GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+")  # aa, a/a, aabb
 SHORT_WORDS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si", "up", "on"}
+TRUTH_VALUES = {"true": "1", "false": "0"}  # programs export a logical column either way
 SLIP_SHARE = 0.1  # a spelling in no more of its label's rows than this is a slip of the finger
 
 
@@ -21,12 +23,9 @@ def plain(word: str) -> str:
 
 
 def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
-    """The label for each spelling, given its number of rows. With `literal`, none is merged."""
-    rivals = defaultdict(list)
-    for word in counts:
-        rivals[_key(word)].append(word)
+    """Return each spelling's label, given its number of rows. With `literal`, none is merged."""
     labels: dict[str, str] = {}
-    for key, words in rivals.items():
+    for key, words in _grouped(counts, _key).items():
         if len(words) == 1:
             labels[words[0]] = plain(words[0])
         elif literal or _case_matters(key, words, counts):
@@ -38,37 +37,42 @@ def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
 
 
 def match(words: Iterable[str], known: Iterable[str]) -> list[int]:
-    """The position of each word among labels that are already settled, or -1."""
+    """Return the position of each word among labels that are already settled, or -1."""
     exact = {label: position for position, label in enumerate(known)}
-    rivals = defaultdict(list)
-    for label in exact:
-        rivals[_key(label)].append(label)
+    spelt_alike = _grouped(exact, _key)
 
     def position(word: str) -> int:
         key = _key(word)
-        if word not in exact and len(rivals[key]) == 1 and not GENOTYPE.fullmatch(key):
-            word = rivals[key][0]
+        if word not in exact and len(spelt_alike[key]) == 1 and not GENOTYPE.fullmatch(key):
+            word = spelt_alike[key][0]
         return exact.get(word, -1)
 
     return [position(word) for word in words]
 
 
 def much_alike(labels: list[str]) -> list[str]:
-    """The labels that differ from another only in case, or as 0.5 does from 0.50."""
-    rivals = defaultdict(list)
-    for label in labels:
-        rivals[float(label) if DECIMAL.fullmatch(label) else fold(label)].append(label)
-    return [label for alike in rivals.values() if len(alike) > 1 for label in alike]
+    """Return the labels that differ from another only in case, or as 0.5 does from 0.50."""
+    grouped = _grouped(labels, lambda word: float(word) if DECIMAL.fullmatch(word) else fold(word))
+    return [label for alike in grouped.values() if len(alike) > 1 for label in alike]
+
+
+def _grouped(words: Iterable[str], key: Callable[[str], object]) -> dict[Any, list[str]]:
+    grouped = defaultdict(list)
+    for word in words:
+        grouped[key(word)].append(word)
+    return grouped
 
 
 def _key(word: str) -> str:
-    """What the spellings of one label have in common."""
+    """Return what the spellings of one label have in common."""
     key = fold(plain(word))
-    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+    if key.endswith(".") and key[-2:-1].isalpha():
+        key = key[:-1]
+    return TRUTH_VALUES.get(key, key)
 
 
 def _case_matters(key: str, words: list[str], counts: dict[str, int]) -> bool:
-    """Male, male and MALE are typing. Aa and aa, A and a, or hid and hId may well differ."""
+    """Tell whether spellings may differ in meaning: Aa and aa do, but Male and MALE do not."""
     if GENOTYPE.fullmatch(key):
         return True
     total = sum(counts[word] for word in words)

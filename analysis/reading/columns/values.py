@@ -10,12 +10,25 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.reading import refusals
-from analysis.reading.cells import BREAK, Cells
+from analysis.reading.cells import BREAK, Cells, as_text
 from analysis.reading.columns import spellings
-from analysis.reading.columns.decimals import EITHER_WAY, NUMBER, OTHER, Marks, parse
-from analysis.reading.text import BELOW_LIMIT, NO_LABEL, NO_NUMBER, NOT_DETECTED, fold, tidy
+from analysis.reading.columns.decimals import AMBIGUOUS, OTHER, Marks, parse
+from analysis.reading.columns.detached import missing_codes
+from analysis.reading.text import (
+    BELOW_LIMIT,
+    NO_LABEL,
+    NO_NUMBER,
+    NOT_DETECTED,
+    UNKNOWN_GROUP,
+    fold,
+    is_numeral,
+    tidy,
+)
+from analysis.reading.wording import counted, first_few, in_quotes
 
-MOST_COMPARED = 2000  # labels
+EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
+MOST_COMPARED = 2000  # more labels than this are ids, whose spellings nobody needs compared
+SLIP_RATIO = 50  # 1,234 is a slip for 1.234 if it is this many times the column's other numbers
 LETTER = re.compile(r"[^\W\d]")
 SYMBOL = re.compile("[%$€£¥]")
 
@@ -27,13 +40,13 @@ class Column:
     name: str
     values: np.ndarray
     levels: list[str] | None = None
-    fault: str | None = None  # why the column cannot be used as it stands
+    fault: str | None = None  # why the column cannot be used as it stands, a line for each cause
+    fix: refusals.Changes = field(default_factory=dict)  # the changes that would deal with that
     unread: int = 0  # how many of the NaN are faults and not gaps
     missing: list[str] = field(default_factory=list)  # the texts that were read as missing
     merged: list[str] = field(default_factory=list)  # such as "'male' as 'Male'"
-    alike: list[str] = field(default_factory=list)  # labels kept apart that might be one
     symbol: str = ""  # the % or currency sign that its numbers carry
-    remarks: list[str] = field(default_factory=list)  # how its numbers were read, if not plainly
+    remarks: list[str] = field(default_factory=list)  # each opens a note that names the column
     halved: int = 0  # how many values were below a limit, and read as half of it
 
     @property
@@ -42,7 +55,7 @@ class Column:
 
     @property
     def is_whole(self) -> bool:
-        """Whether it holds whole numbers and nothing else but gaps."""
+        """Tell whether it holds whole numbers and nothing else but gaps."""
         return self.levels is None and not (self.values > np.floor(self.values)).any()
 
 
@@ -52,44 +65,45 @@ class Reader:
 
     cells: Cells
     marks: Marks
-    missing: list[str]
+    missing: dict[str, list[str]]  # further texts that mean no value, by column
     halve: bool  # whether <0.05 is read as 0.025
     exclude: list[str] = field(default_factory=list)
     categorical: set[str] = field(default_factory=set)
     numeric: set[str] = field(default_factory=set)
+    group: str = ""  # the column in which a label such as "unknown" means no value
 
     def __post_init__(self) -> None:
-        self._declared = set(map(fold, self.missing))
-        self._gaps = NO_LABEL | NO_NUMBER | self._declared
+        self._missing = {fold(name): set(map(fold, each)) for name, each in self.missing.items()}
 
     def column(self, name: str) -> Column:
-        """As the user or the file declares it; else numbers if the cells are mostly numbers."""
-        if name in self.categorical or (self._is_coded(name) and name not in self.numeric):
+        """Read a column as it is declared, or else as numbers if its cells mostly are."""
+        forced = name in self.numeric
+        if name in self.categorical or (name in self.cells.categories and not forced):
             return self.labels(name)
-        return self.numbers(name, forced=name in self.numeric) or self.labels(name)
-
-    def _is_coded(self, name: str) -> bool:
-        """Whether every value has a label, in a column not declared to be ordered."""
-        labels = self.cells.value_labels.get(name)
-        if not labels or name in self.cells.ordered:
-            return False
-        return set(self.cells.texts(name)) <= {"", *labels}
+        if (column := self.numbers(name, forced)) is None:
+            return self.labels(name)
+        if not forced:
+            self._ask_about_codes(column)
+        return column
 
     def labels(self, name: str, apart: bool = False) -> Column:
-        """Labels. Spellings are merged, unless kept `apart` or the column is categorical."""
-        codes, texts, counts = _distinct(self.cells.columns[name])
-        literal = name in self.categorical
-        no_label = {""} if literal else NO_LABEL
+        """Read labels. Spellings are merged, unless kept `apart` or the column is categorical."""
+        codes, texts, counts = _distinct(self.cells.texts(name))
+        texts, literal = list(map(tidy, texts)), name in self.categorical
         labelled = self.cells.value_labels.get(name, {})
-        words, missing = [], []
-        rows: dict[str, int] = {}
-        for code, count in zip(map(tidy, texts), counts.tolist(), strict=True):
-            word = tidy(labelled.get(code, "")) or code
-            words.append(word)
-            if code in no_label or self._is_declared_missing(code, word):
-                missing += [code] if code else []
+        words = [tidy(labelled.get(text, "")) or text for text in texts]
+        no_label, declared = {""} if literal else NO_LABEL, self._declared(name)
+        if na_in_doubt := not (literal or apart) and self._na_may_be_a_label(words, declared):
+            no_label = no_label - {"NA"}
+        is_group = not literal and fold(name) == fold(self.group)
+        rows: Counter[str] = Counter()
+        missing = []
+        for text, word, count in zip(texts, words, counts.tolist(), strict=True):
+            is_declared = declared and declared & {fold(word), fold(spellings.plain(text))}
+            if text in no_label or is_declared or (is_group and UNKNOWN_GROUP.fullmatch(word)):
+                missing += [word] if word else []
             else:
-                rows[word] = rows.get(word, 0) + count
+                rows[word] += count
         label_of = spellings.settle(rows, literal or apart)
         position_of = {label: n for n, label in enumerate(dict.fromkeys(label_of.values()))}
         positions = [position_of[label_of[word]] if word in rows else np.nan for word in words]
@@ -97,48 +111,64 @@ class Reader:
         column = Column(name, np.array(positions, dtype=float)[codes], levels, missing=missing)
         if len(levels) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
-        if not (literal or apart or len(levels) > MOST_COMPARED):
-            column.alike = spellings.much_alike(levels)
-        if "NA" in missing and levels and self._could_be_a_code(levels):
-            row = int(np.argmax(codes == [*map(tidy, texts)].index("NA")))
-            column.fault = refusals.code_or_gap(self.cells, name, row, levels[0])
+            column.remarks.append(f"Read {first_few(column.merged)}")
+        compare = not (literal or apart or len(levels) > MOST_COMPARED)
+        if compare and (alike := spellings.much_alike(levels)):
+            column.remarks.append(f"Kept apart, though much alike: {in_quotes(alike)},")
+        if na_in_doubt:
+            row = int(np.argmax(codes == words.index("NA")))
+            cause = "which could be a two-letter label like the others, or could mean no value"
+            self._refuse(column, row, cause, categorical=[name], missing={name: ["NA"]})
         return column
 
-    def _is_declared_missing(self, code: str, label: str) -> bool:
-        if not self._declared:  # spares folding every label
-            return False
-        return not self._declared.isdisjoint(map(fold, (code, spellings.plain(code), label)))
-
-    def _could_be_a_code(self, levels: list[str]) -> bool:
-        """NA beside EU and AS may be a label too, unless the file uses it elsewhere as well."""
-        if "na" in self._declared or not all(re.fullmatch("[A-Z]{2}", each) for each in levels):
-            return False
-        return sum("\0NA\0" in f"\0{text}\0" for text in self.cells.columns.values()) < 2
-
     def numbers(self, name: str, forced: bool = False) -> Column | None:
-        """Numbers, or None for text unless `forced`."""
-        mark, doubt = self.marks.of(name)
+        """Read numbers. Return None for a column of text, unless `forced`."""
+        mark, doubtful_row = self.marks.of(name)
         column = self._plain_numbers(name, mark) or self._styled_numbers(name, mark, forced)
         if column is None:
             return None
-        column.fault = column.fault or doubt
+        if doubtful_row is not None:
+            cause = f"where {mark!r} could mark decimals or thousands"
+            if self.marks.table:  # the parameter would change the table's numbers too
+                self._refuse(column, doubtful_row, f"{cause}. Write both files' numbers alike")
+            else:
+                cause += f" (for thousands, the decimal mark is {OTHER[mark]!r})"
+                self._refuse(column, doubtful_row, cause, decimal=mark)
         if name in self.cells.value_labels:
-            column.remarks.append("as they are coded, without their value labels,")
-        for text in sorted(self._declared):  # -999 also stands for -999.0
+            column.remarks.append("Read numbers as they are coded, without their value labels,")
+        for text in sorted(filter(is_numeral, self._declared(name))):  # -999 also stands for -999.0
             if (coded := column.values == parse(text, mark)).any():
                 column.values[coded] = np.nan
                 column.missing.append(text)
         return column
 
+    def _declared(self, name: str) -> set[str]:
+        """Return the folded texts that the user declares to mean no value in a column."""
+        everywhere = self._missing.get(EVERY_COLUMN, set())
+        return everywhere | self._missing.get(fold(name), set())
+
+    def _na_may_be_a_label(self, words: list[str], declared: set[str]) -> bool:
+        """Tell whether NA stands among labels such as EU and AS, and in no other column."""
+        if "NA" not in words or "na" in declared:
+            return False
+        labels = [word for word in words if word not in NO_LABEL and fold(word) not in declared]
+        if not labels or not all(re.fullmatch("[A-Z]{2}", label) for label in labels):
+            return False
+        texts = [text for text in self.cells.columns.values() if isinstance(text, str)]
+        return sum("\0NA\0" in f"\0{text}\0" for text in texts) < 2
+
     def _plain_numbers(self, name: str, mark: str) -> Column | None:
-        """The quick way, for a column that holds nothing but plain numbers and gaps."""
+        """Read quickly a column that holds nothing but plain numbers and gaps."""
         text = self.cells.columns[name]
+        if not isinstance(text, str):
+            return Column(name, text.astype(float))
         if "_" in text or OTHER[mark] in text:  # Python reads 1_2 as 12
             return None
         cells = text.replace(",", ".").split(BREAK)
         if (values := _finite(cells)) is not None:
             return Column(name, values)
-        gap = np.fromiter(map(self._gaps.__contains__, cells), dtype=bool)
+        no_value = NO_LABEL | NO_NUMBER | self._declared(name)
+        gap = np.fromiter(map(no_value.__contains__, cells), dtype=bool)
         texts = np.array(cells, dtype=object)
         if (found := _finite(texts[~gap])) is None:
             return None
@@ -148,27 +178,26 @@ class Reader:
 
     def _styled_numbers(self, name: str, mark: str, forced: bool) -> Column | None:
         """Read each distinct cell by itself, allowing thousands separators, symbols and limits."""
-        codes, texts, counts = _distinct(self.cells.columns[name])
+        cells = self.cells.texts(name)
+        codes, texts, counts = _distinct(cells)
         trial = texts[:: len(texts) // 500 + 1]
         if len(trial) < len(texts) and not forced and all(map(LETTER.match, trial)):
             return None  # many ids, which would be slow to try one by one
         code_of = {fold(b): a for a, b in self.cells.value_labels.get(name, {}).items()}
         words = [code_of.get(word, word) for word in map(fold, texts)]
-        gap = np.array([word in self._gaps for word in words])
+        no_value = NO_NUMBER | self._declared(name)
+        gap = np.array([word in no_value for word in words])
         below = ~gap & [BELOW_LIMIT.match(word) is not None for word in words]
-        for index in np.flatnonzero(below):
-            words[index] = BELOW_LIMIT.sub("", words[index])
-        values = np.where(gap, np.nan, [parse(word, mark) for word in words])
+        values = np.where(gap, np.nan, [parse(BELOW_LIMIT.sub("", word), mark) for word in words])
         good = np.isfinite(values)
         if not forced and not _are_numbers(words, counts, good, gap, below):
             return None
 
-        if self.halve:
-            values[below] /= 2
-        else:
+        values[below] /= 2
+        if not self.halve:
             good &= ~below
         column = Column(name, np.where(good, values, np.nan)[codes])
-        column.halved = int(counts[below].sum()) if self.halve else 0
+        column.halved = int(counts[below & good].sum())
         column.unread = int(counts[~gap & ~good].sum())
         column.missing = [tidy(texts[index]) for index in np.flatnonzero(gap) if words[index]]
 
@@ -176,35 +205,59 @@ class Reader:
         if good.any():
             [(column.symbol, _)] = Counter(symbols[good].tolist()).most_common(1)
         if column.symbol:
-            column.remarks.append(f"without the sign {column.symbol}")
+            column.remarks.append(f"Read numbers without the sign {column.symbol}")
+        bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
+        for row, cause, remedies in refusals.unreadable(name, cells, bad[codes], mark):
+            self._refuse(column, row, cause, **remedies)
+
         grouped = good & [OTHER[mark] in word for word in words]
         if grouped.any():
-            column.remarks.append(f"with {OTHER[mark]!r} between thousands")
-
-        bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
-        if bad.any():
-            column.fault = self._fault(name, np.flatnonzero(bad[codes]).tolist(), mark)
-        elif self.marks.given is None and _are_slips(words, values, grouped, good & ~grouped):
-            row = int(np.argmax(grouped[codes]))
-            column.fault = refusals.either_way(self.cells, name, row, OTHER[mark])
+            column.remarks.append(f"Read numbers with {OTHER[mark]!r} between thousands")
+            slips = [texts[index] for index in np.flatnonzero(grouped)]
+            largest_plain = max(abs(values[good & ~grouped]), default=np.inf)
+            is_far = abs(values[grouped]).min() / SLIP_RATIO > largest_plain
+            if is_far and not self.marks.given and all(map(AMBIGUOUS.fullmatch, slips)):
+                row = int(np.argmax(grouped[codes]))
+                cause = f"where {OTHER[mark]!r} could be a slip, or could mark thousands"
+                self._refuse(column, row, cause, missing={name: slips}, decimal=mark)
         return column
 
-    def _fault(self, name: str, rows: list[int], mark: str) -> str:
-        value = tidy(self.cells.texts(name)[rows[0]])
-        if NUMBER[OTHER[mark]].fullmatch(value) and not NUMBER[mark].fullmatch(value):
-            return refusals.wrong_mark(self.cells, name, rows[0], mark, OTHER[mark])
-        given = {
-            "missing": self.missing,
-            "exclude": self.exclude,
-            "categorical": sorted(self.categorical),
-        }
-        return refusals.not_a_number(self.cells, name, rows, given)
+    def _ask_about_codes(self, column: Column) -> None:
+        """Refuse values such as 999 or 0 that lie apart from the rest, and may mean no value."""
+        if not (codes := missing_codes(column.values)):
+            return
+        name, coded = column.name, np.isin(column.values, codes)
+        cells = self.cells.texts(name)
+        texts = [tidy(cells[np.argmax(column.values == code)]) for code in codes]
+        rest = column.values[~coded]
+        cause = (
+            f"which may be a code for no value: it has {' or '.join(texts)} in "
+            f"{counted(coded.sum(), 'row')}, and otherwise runs from {as_text(np.nanmin(rest))} "
+            f"to {as_text(np.nanmax(rest))}"
+        )
+        self._refuse(column, int(coded.argmax()), cause, missing={name: texts}, numeric=[name])
+
+    def _refuse(self, column: Column, row: int, cause: str, **remedies: object) -> None:
+        """Add a fault to a column. Each remedy adds to a parameter, and the first is advised."""
+        given = {"missing": self.missing, "exclude": self.exclude}
+        given |= {"categorical": sorted(self.categorical), "numeric": sorted(self.numeric)}
+        remedies = {name: refusals.merged(given.get(name), new) for name, new in remedies.items()}
+        message = f"{self.cells.point_at(column.name, row)}, {cause}. {refusals.offer(remedies)}"
+        column.fault = f"{column.fault or ''}\n{message}".strip()
+        column.fix = refusals.merged(column.fix, dict(list(remedies.items())[:1]))
+
+
+def require_usable(columns: Iterable[Column]) -> None:
+    """Stop if any column has a fault, with one refusal that lists them all."""
+    if faulty := [column for column in columns if column.fault]:
+        problems = [line for column in faulty for line in str(column.fault).splitlines()]
+        raise InputError(refusals.listing(problems, [column.fix for column in faulty]))
 
 
 def _are_numbers(
     words: list[str], counts: np.ndarray, good: np.ndarray, gap: np.ndarray, below: np.ndarray
 ) -> bool:
-    """Whether a column is one of numbers, with some faults. Arrays describe its distinct cells."""
+    """Tell whether a column holds numbers, with some faults. Arrays describe its distinct cells."""
     bad = ~gap & ~good
     if not (good & ~below).any() and below.any():
         return False  # classes such as <18 and 18+
@@ -220,16 +273,6 @@ def _are_numbers(
     )
 
 
-def _are_slips(
-    words: list[str], values: np.ndarray, grouped: np.ndarray, plain: np.ndarray
-) -> bool:
-    """Among 0.512 and 2.25, the cell 1,234 is more likely a slip than a thousand."""
-    if not (grouped.any() and plain.any()):
-        return False
-    doubtful = all(EITHER_WAY.fullmatch(words[index]) for index in np.flatnonzero(grouped))
-    return doubtful and abs(values[grouped]).min() / 50 > abs(values[plain]).max()
-
-
 def _finite(cells: list[str] | np.ndarray) -> np.ndarray | None:
     try:
         values = np.array(cells, dtype=float)
@@ -238,14 +281,7 @@ def _finite(cells: list[str] | np.ndarray) -> np.ndarray | None:
     return values if np.isfinite(values).all() else None
 
 
-def _distinct(text: str) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """Each row's position among the distinct cells, those cells, and their counts."""
-    codes, texts = pd.factorize(np.array(text.split(BREAK), dtype=object))
+def _distinct(cells: list[str]) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """Return each row's position among the distinct cells, those cells, and their counts."""
+    codes, texts = pd.factorize(np.array(cells, dtype=object))
     return codes, texts.tolist(), np.bincount(codes)
-
-
-def require_usable(columns: Iterable[Column]) -> None:
-    """Stop at the first column that has a fault."""
-    for column in columns:
-        if column.fault:
-            raise InputError(column.fault)

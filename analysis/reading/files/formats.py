@@ -1,46 +1,125 @@
-"""Open a file of any supported format, and give its cells."""
+"""Open a table of any supported format, and give its cells."""
 
 import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
+import pandas as pd
+
+from analysis import advice
 from analysis.errors import InputError
 from analysis.reading.cells import Cells
-from analysis.reading.files.binary import check_bytes
 from analysis.reading.files.delimited import read_text
+from analysis.reading.files.frames import read_frame
+from analysis.reading.files.layout import MAX_BYTES
 from analysis.reading.files.statistical import STATISTICAL, read_statistical
 from analysis.reading.files.workbooks import WORKBOOKS, read_workbook
 from analysis.reading.text import fold
+from analysis.reading.wording import shorten
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+
+OTHER_FORMATS = {
+    "Weka's ARFF": r"^@relation\s",
+    "a web page or XML": r"\A\s*<(\?xml|!doctype|html|table)",
+    "JSON": r'\A\s*\[?\s*\{\s*"',
+}
+# Damaged files raise these, or a library's own error. Python's other errors mean a bug here.
+DAMAGE = (EOFError, OSError, OverflowError, RuntimeError)
+LIBRARIES = ("python_calamine", "pyo3", "pyreadstat", "zipfile", "zlib")
 
 
 def read_cells(
-    path: Path,
+    source: Source,
     names: list[str],
     sheet: str | int | None,
     header: bool | None,
     separator: str | None,
     decimal: str | None,
     encoding: str | None,
+    frame_name: str = "DataFrame",
 ) -> Cells:
-    """Read a file. Any of `names`, the columns sought, marks the header and the sheet."""
-    wanted = set(map(fold, names))
+    """Read a table. Any of `names`, the columns sought, marks a file's header and its sheet."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, frame_name)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A table is a file's name or a DataFrame, not {type(source).__name__}.")
+    path, wanted = Path(source), set(map(fold, names))
     suffix = path.suffix.lower()
-    try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Name the table's file.")
-        if not path.is_file():
-            raise InputError(f"There is no file {path}.")
-        check_bytes(path, path.stat().st_size)
+    _check_file(path)
+    with _errors_explained(path, encoding):
         if suffix in WORKBOOKS:
             return read_workbook(path, wanted, header, sheet, decimal or ".")
         if sheet is not None:
-            raise InputError(f"{path.name} is not a workbook, so --set sheet does not apply.")
+            raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
         if suffix in STATISTICAL:
-            return read_statistical(path)
+            return read_statistical(path, encoding)
         return read_text(path, wanted, header, separator, encoding)
+
+
+def checksum(source: Source, cells: Cells) -> str:
+    """Return the SHA-256 of a file's bytes, or of a DataFrame's names and values."""
+    if not isinstance(source, pd.DataFrame):
+        with Path(source).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    for name, column in cells.columns.items():
+        digest.update(f"\n{name}\n".encode())
+        digest.update(column.encode() if isinstance(column, str) else column.tobytes())
+    return digest.hexdigest()
+
+
+def _check_file(path: Path) -> None:
+    """Refuse a file that is absent, empty, too large, or of a format that is not read."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the table's file.")
+    try:
+        if not path.is_file():
+            raise InputError(f"There is no file {path}.")
+        with path.open("rb") as file:
+            opening = file.read(50_000)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if not opening:
+        raise InputError(f"{path.name} is empty.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} holds more than {MAX_BYTES:,} bytes, which is the limit.")
+    letters = opening.replace(b"\0", b"").decode("ascii", "ignore")  # the same in any encoding
+    for kind, pattern in OTHER_FORMATS.items():
+        if re.search(pattern, letters, re.IGNORECASE | re.MULTILINE):
+            raise InputError(
+                f"{path.name} is {kind}, which is not read. Save the table as CSV, with the "
+                "columns' names in its first row."
+            )
+    is_text = opening.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" not in opening
+    if is_text and path.suffix.lower() in WORKBOOKS:
+        raise InputError(f"{path.name} is no workbook, but text. Rename it to {path.stem}.txt.")
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@contextmanager
+def _errors_explained(path: Path, encoding: str | None) -> Iterator[None]:
+    """Turn a library's complaint about the file into a refusal, and let any other error pass."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-8.") from None
+    try:
+        yield
+    except BaseException as error:  # a Rust panic is not an Exception
+        from_library = type(error).__module__.startswith(LIBRARIES)
+        about_text = from_library and re.search("encoding|character set", str(error))
+        if about_text or isinstance(error, UnicodeError):
+            raise InputError(
+                f"The text in {path.name} is not all {encoding or 'UTF-8'}. Name its encoding, as "
+                f"in {advice.setting(encoding='cp1252')}, or save it as CSV (UTF-8)."
+            ) from None
+        if from_library or isinstance(error, DAMAGE):
+            raise InputError(
+                f"{path.name} cannot be read as a {path.suffix} file: it is damaged, cut short, "
+                f"locked by a password or of another format ({shorten(str(error))})."
+            ) from None
+        raise

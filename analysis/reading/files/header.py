@@ -11,46 +11,44 @@ from analysis.reading.text import NO_NUMBER, NOT_DETECTED, fold, is_numeral, tid
 
 Row = tuple[int, list[str]]  # its place in the file, and its cells
 
-SAMPLE_ROWS = 200
-SAMPLE_CELLS = 100_000
+HEAD_ROWS = 200  # enough to get past any titles, and to see what a row of data looks like
+HEAD_CELLS = 100_000  # a very wide table is judged on fewer rows
 BRACKETS_OR_DASHES = re.compile(r"\(.*\)|\[.*\]|[-=–]+|")
 MEASURED = re.compile(r"\W*\d(?!.*[a-z]{4})")  # 12 or <5 mg, but not "1 to 5 scale"
 
 
-def sample(rows: Iterable[Row]) -> list[Row]:
-    """The first rows that are not empty."""
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    """Return the first rows that are not empty."""
     taken: list[Row] = []
     size = 0
     for row in rows:
         if count_filled(row[1]):
             taken.append(row)
             size += len(row[1])
-        if len(taken) >= SAMPLE_ROWS or (size > SAMPLE_CELLS and len(taken) >= 5):
+        if len(taken) >= HEAD_ROWS or (size > HEAD_CELLS and len(taken) >= 5):
             break
     return taken
 
 
 def usual_length(head: list[Row]) -> int:
-    """The length of the rows that hold the most cells, so that short titles do not count."""
+    """Return the length of the rows that hold the most cells, so that titles do not count."""
     lengths = Counter(len(row) for _, row in head[1:] or head)
     return max(lengths, key=lambda n: (lengths[n] > 1, lengths[n] * n), default=0)
 
 
-def naming_row(head: list[Row], wanted: set[str]) -> int | None:
-    """The position of the row that holds a wanted name and is most like a header, if any."""
+def header_position(head: list[Row], wanted: set[str]) -> int | None:
+    """Return the position of the row that holds a wanted name and is most like a header."""
     first = _first_full(head)
     words = {name for name in wanted if not is_numeral(name)}  # a number could well be data
-    naming = {
+    rows = {
         position: row
         for position, (_, row) in enumerate(head[first:], first)
         if not (wanted if position == first else words).isdisjoint(map(fold, row))
     }
-    if len(set(map(tuple, naming.values()))) > 1:  # the name is also a value among the data
-        naming = {
-            n: row for n, row in naming.items() if n == first or not any(map(is_numeral, row))
-        }
+    if len(set(map(frozenset, rows.values()))) > 1:  # the name is also a value among the data
+        rows = {n: row for n, row in rows.items() if n == first or not any(map(is_numeral, row))}
     # A header may leave its first cell blank, above the row names.
-    n_names = {n: count_filled(row[1:]) - sum(map(is_numeral, row)) for n, row in naming.items()}
+    n_names = {n: count_filled(row[1:]) - sum(map(is_numeral, row)) for n, row in rows.items()}
     return max(n_names, key=lambda n: n_names[n], default=None)
 
 
@@ -61,8 +59,8 @@ def count_filled(row: list[str]) -> int:
 def take_header(
     cells: Cells, head: list[Row], wanted: set[str], header: bool | None
 ) -> tuple[list[str], list[Row]]:
-    """The columns' titles, and the rows of `head` that lie below them."""
-    start = None if header is False else naming_row(head, wanted)
+    """Return the columns' titles, and the rows of `head` that lie below them."""
+    start = None if header is False else header_position(head, wanted)
     if start is None:
         start = _first_full(head)
         if header is None:
@@ -90,7 +88,7 @@ def take_header(
 
 
 def _is_transposed(titles: list[str], body: list[Row], wanted: set[str]) -> bool:
-    """Whether the group's name opens a row of repeated labels, above rows of different names."""
+    """Tell whether the group's name opens a row of repeated labels, above distinct names."""
     labels = [title for title in titles[1:] if title.strip()]
     names = [row[0] for _, row in body]
     repeated = 2 <= len(set(labels)) <= len(labels) / 2
@@ -98,7 +96,7 @@ def _is_transposed(titles: list[str], body: list[Row], wanted: set[str]) -> bool
 
 
 def _continues_header(body: list[Row], continued: bool) -> bool:
-    """Whether the first row is dashes or brackets, or has words and no number above numbers."""
+    """Tell whether the first row is a rule, or holds units or the like above the numbers."""
     if len(body) < 3:
         return False
     top = [cell.strip() for cell in body[0][1]]
@@ -119,7 +117,7 @@ def _continues_header(body: list[Row], continued: bool) -> bool:
 
 
 def _joined(titles: list[str], below: list[str], wanted: set[str]) -> list[str]:
-    """Where a title spans several columns, the row below completes each name."""
+    """Return the titles, completed from the row below where one spans several columns."""
     parts = [*zip_longest(map(tidy, titles), map(tidy, below[: len(titles)]), fillvalue="")]
     if not any(lower and not upper for upper, lower in parts[1:]):
         return titles
@@ -135,14 +133,14 @@ def _joined(titles: list[str], below: list[str], wanted: set[str]) -> list[str]:
 
 
 def _first_full(head: list[Row]) -> int:
-    """The position of the first row that is over half as full as a typical one, unlike a title."""
+    """Find the first row that is over half as full as a typical one, as a title is not."""
     counts = [count_filled(row) for _, row in head]
     typical = sorted(counts)[len(counts) // 2] if counts else 0
     return next((position for position, count in enumerate(counts) if count > typical / 2), 0)
 
 
 def _heads_numbers(head: list[Row]) -> bool:
-    """Whether the first row has words above most of the columns of numbers."""
+    """Tell whether the first row has words above most of the columns of numbers."""
     # Cells are paired from the right, since the header may be one name short.
     columns = zip(*(row[::-1] for _, row in head[:4]), strict=False)
     tops = [top for top, *below in columns if all(map(is_numeral, below))]

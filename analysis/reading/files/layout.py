@@ -1,4 +1,4 @@
-"""Turn a file's rows into named columns, leaving aside what is no case."""
+"""Turn a file's rows into named columns, leaving aside the rows that are not cases."""
 
 import re
 from array import array
@@ -8,38 +8,81 @@ from itertools import chain, islice
 
 import numpy as np
 
-from analysis.errors import InputError, check_size
+from analysis import advice
+from analysis.errors import MAX_CELLS, InputError, check_size
 from analysis.progress import with_progress
 from analysis.reading.cells import BREAK, Cells, is_blank
-from analysis.reading.files.header import Row, count_filled, sample, take_header
-from analysis.reading.files.summaries import drop_summaries
-from analysis.reading.text import is_numeral, tidy
-from analysis.reading.wording import counted, shorten
+from analysis.reading.files.header import Row, count_filled, first_rows, take_header
+from analysis.reading.files.summaries import find_summaries
+from analysis.reading.text import fold, is_numeral, tidy
+from analysis.reading.wording import counted, first_few, shorten
 
-CELLS_AT_ONCE = 50_000
-REMARK = "a remark, not a case"
+MAX_BYTES = 40 * MAX_CELLS  # far more than any cell needs
+CELLS_A_BLOCK = 50_000  # so that few cells are separate strings at any one time
+COMMENT = re.compile(r"#|\w+:( |$)")  # as in "Source: the lab"
+SHORT_ID = re.compile(r"[A-Za-z]+[-_]?\d+")
 
 
 def check_shape(rows: int, columns: int) -> None:
-    """Refuse a file early, allowing for titles and for the group and id columns."""
+    """Refuse a table early, allowing for titles and for the group and id columns."""
     check_size(max(rows - 50, 1), max(columns - 2, 1))
 
 
-def arrange(cells: Cells, rows: Iterator[Row], wanted: set[str], header: bool | None) -> Cells:
-    """Fill `cells` from a file's rows. `wanted` holds folded names that the header may have."""
+def arrange(
+    cells: Cells, rows: Iterator[Row], wanted: set[str], header: bool | None, bare_csv: bool = False
+) -> Cells:
+    """Fill `cells` from a file's rows. `wanted` holds folded names that the header may have.
+
+    `bare_csv` says that commas separate the cells, and that no row opens with a quotation mark.
+    """
     rows = _without_blanks(cells, rows)
-    head = sample(rows)
-    if not head:
+    if not (head := first_rows(rows)):
         raise InputError(f"{cells.file} is empty.")
     titles, body = take_header(cells, head, wanted, header)
-    short_header = _lacks_first_name(titles, body)
-    if short_header:
-        _refuse_split_numbers(cells, body)
+    longer = [row for _, row in body if len(row) == len(titles) + 1]
+    # R's write.table gives the column of row names no cell in the header.
+    if one_short := len(longer) > len(body) / 2 and any(row[-1].strip() for row in longer):
         titles = ["", *titles]
-    columns = _collect(cells, _regular(cells, chain(body, rows), titles), len(titles))
-    cells.columns = dict(zip(_names(cells, titles), columns, strict=True))
-    drop_summaries(cells)
-    _find_row_names(cells, required=short_header)
+        cells.notes.append("The header is one name short, so the first column gave row names.")
+    columns = _collect(cells, _cases(cells, chain(body, rows), titles), len(titles))
+    cells.columns = dict(zip(name_columns(cells, titles), columns, strict=True))
+    settle_rows(cells)
+    if one_short:
+        n_split = sum(bool(re.search(r",-?\d+,\d+(,|$)", ",".join(row))) for _, row in body)
+        if cells.row_names is None or (bare_csv and n_split > len(body) / 2):
+            raise InputError(
+                f"In {cells.file}, the rows from {cells.unit} {body[0][0]} have one cell more than "
+                "the header. Add the missing name, or put quotes round the cells that hold the "
+                "separator, such as numbers with a decimal comma."
+            )
+    return cells
+
+
+def name_columns(cells: Cells, titles: list[str]) -> list[str]:
+    """Return a distinct name for every column, and record which had none."""
+    given = [re.sub(r"^Unnamed: \d+$", "", tidy(title)) for title in titles]
+    names = [name or f"column_{n}" for n, name in enumerate(given, 1)]
+    while repeated := {name for name, count in Counter(names).items() if count > 1}:
+        cells.notes.append("Columns that share a name are told apart by their position.")
+        names = [f"{name} ({n})" if name in repeated else name for n, name in enumerate(names, 1)]
+    cells.unnamed = [name for name, title in zip(names, given, strict=True) if not title]
+    return names
+
+
+def settle_rows(cells: Cells) -> Cells:
+    """Drop rows of summaries, and take an unnamed first column of distinct cells as row names."""
+    summaries = find_summaries(cells)
+    if summaries.any() and not summaries.all():
+        cells.non_cases |= dict.fromkeys(cells.places[summaries].tolist(), "a summary")
+        cells.keep(~summaries)
+    for place, kind in sorted(cells.non_cases.items()):
+        cells.skip(place, f"{kind}, not a case")
+    first = next((name for name, column in cells.columns.items() if not is_blank(column)), "")
+    if cells.has_header and first in cells.unnamed:
+        values = cells.texts(first)
+        is_measured = all(map(is_numeral, values)) and re.search("[.,]", "".join(values))
+        if len(set(values)) == len(values) and not is_measured:
+            cells.row_names = first
     return cells
 
 
@@ -54,62 +97,72 @@ def _without_blanks(cells: Cells, rows: Iterable[Row]) -> Iterator[Row]:
             cells.blanks.append(place)
 
 
-def _lacks_first_name(titles: list[str], body: list[Row]) -> bool:
-    """R's write.table gives the column of row names no cell in the header."""
-    longer = [row for _, row in body if len(row) == len(titles) + 1]
-    return len(longer) > len(body) / 2 and any(row[-1].strip() for row in longer)
-
-
-def _refuse_split_numbers(cells: Cells, body: list[Row]) -> None:
-    """Two whole numbers side by side in most rows may be one number with a decimal comma."""
-    pairs = sum(bool(re.search(r",-?\d+,\d+(,|$)", ",".join(row))) for _, row in body)
-    if cells.separator == "," and not cells.opens_with_quote and pairs > len(body) / 2:
+def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row]:
+    """Yield the rows of data, all of one length, and refuse rows of another length."""
+    width = len(titles)
+    needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
+    words = {fold(title) for title in titles if not is_numeral(title)} - {""}
+    order: list[int] = []  # where the columns are below a second header that rearranges them
+    remarks: list[Row] = []  # since the last case; if no case follows, they are only a footer
+    ragged = []
+    for place, row in rows:
+        has_title = row[0].casefold() in words or row[-1].casefold() in words
+        n_titles = len(words.intersection(map(fold, row))) if has_title else 0
+        if row == titles or n_titles > max(len(words) / 2, 1):
+            order = _order_of_columns(cells, place, row, titles)
+            cells.non_cases[place] = "a second header"
+            continue
+        if not (len(row) == width > 1 and row[0].strip() and row[1].strip()):  # a quick look
+            if _is_remark(row, width):
+                remarks.append((place, row))
+                continue
+            if len(row) < needed or count_filled(row[width:]):
+                size = counted(len(row), "cell")
+                ragged.append(f"{cells.unit} {place} ({shorten(' '.join(row))!r}) has {size}")
+            row = (row + [""] * width)[:width]
+        while remarks:  # a row of full width among the cases is a case, however empty
+            if len((remark := remarks.pop(0))[1]) == width:
+                yield remark
+            else:
+                cells.non_cases[remark[0]] = "a remark"
+        yield place, [row[n] for n in order] if order else row
+    for place, _ in remarks:
+        cells.skip(place, "a remark, not a case")
+    if ragged:
         raise InputError(
-            f"In {cells.file}, the rows from {cells.unit} {body[0][0]} have one cell more than the "
-            "header, as if a decimal comma had split a number. Use decimal points or quotes, or "
-            "name the first column."
+            f"{cells.file} has {width} columns, but {first_few(ragged)}. Mend or remove each such "
+            f"row, or name the separator, as in {advice.setting(separator=';')}."
         )
 
 
-def _regular(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row]:
-    """The rows of data, all of one length."""
-    width = len(titles)
-    needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
-    held: list[Row] = []  # one cell of text: a case if more cases follow, and else a footer
-    for place, row in rows:
-        if row == titles:
-            cells.skip(place, "a repeat of the header")
-            continue
-        ordinary = len(row) == width > 1 and row[0].strip() and row[1].strip()  # a quick look
-        if not ordinary:
-            filled = [cell.strip() for cell in row if cell.strip()]
-            lone_text = len(filled) == 1 and not is_numeral(filled[0])
-            if len(row) != width and (lone_text or re.match(r"#|\w+:( |$)", filled[0])):
-                cells.skip(place, REMARK)
-                continue
-            if lone_text and width > 2:
-                held.append((place, row))
-                continue
-            if len(row) < needed or count_filled(row[width:]):
-                raise InputError(
-                    f"In {cells.file}, {cells.unit} {place} ({shorten(' '.join(row))!r}) has "
-                    f"{counted(len(row), 'cell')} where the table has {width} columns. Mend or "
-                    'remove it, or name the separator, as in --set separator=";".'
-                )
-            row = (row + [""] * width)[:width]
-        if held:
-            yield from held
-            held = []
-        yield place, row
-    for place, _ in held:
-        cells.skip(place, REMARK)
+def _is_remark(row: list[str], width: int) -> bool:
+    """Tell whether a row is a comment, or holds only one cell, of text that is not an id."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    is_lone_text = len(filled) == 1 and not is_numeral(filled[0])
+    if len(row) != width:
+        return is_lone_text or COMMENT.match(filled[0]) is not None
+    return is_lone_text and width > 2 and not SHORT_ID.fullmatch(filled[0])
+
+
+def _order_of_columns(cells: Cells, place: int, row: list[str], titles: list[str]) -> list[int]:
+    """Return each column's position below a second header, or nothing if none has moved."""
+    first, second = list(map(fold, titles)), list(map(fold, row))
+    if list(filter(None, first)) == list(filter(None, second)):
+        return []
+    if sorted(first) != sorted(second) or len(set(first)) < len(first):
+        raise InputError(
+            f"In {cells.file}, {cells.unit} {place} ({shorten(' '.join(row))!r}) is the header of "
+            "a second table, with other columns. Give both tables the same columns, or remove one."
+        )
+    cells.notes.append(f"Below {cells.unit} {place}, columns were matched to the header by name.")
+    return [second.index(title) for title in first]
 
 
 def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:
-    """Turn rows into columns, a block at a time so that few cells are alive at once."""
+    """Turn rows into columns, a block at a time."""
     pieces: list[list[str]] = [[] for _ in range(width)]
     places = array("q")
-    blocks = iter(lambda: list(islice(rows, max(CELLS_AT_ONCE // width, 20))), [])
+    blocks = iter(lambda: list(islice(rows, max(CELLS_A_BLOCK // width, 20))), [])
     for block in with_progress(blocks, "reading rows", None, len):
         places.extend(place for place, _ in block)
         check_shape(len(places), width)
@@ -119,33 +172,3 @@ def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:
         raise InputError(f"{cells.file} has no rows of data.")
     cells.places = np.array(places)
     return [BREAK.join(pieces.pop(0)) for _ in range(width)]
-
-
-def _names(cells: Cells, titles: list[str]) -> list[str]:
-    """A distinct name for every column."""
-    given = [re.sub(r"^Unnamed: \d+$", "", tidy(title)) for title in titles]
-    names = [name or f"column_{n}" for n, name in enumerate(given, 1)]
-    while repeated := {name for name, count in Counter(names).items() if count > 1}:
-        cells.notes.append("Columns that share a name are told apart by their position.")
-        names = [f"{name} ({n})" if name in repeated else name for n, name in enumerate(names, 1)]
-    cells.unnamed = [name for name, title in zip(names, given, strict=True) if not title]
-    return names
-
-
-def _find_row_names(cells: Cells, required: bool) -> None:
-    """A first column with no name and distinct cells holds row names, as R and pandas write."""
-    name = next(name for name, text in cells.columns.items() if not is_blank(text))
-    if not cells.has_header or name not in cells.unnamed:
-        return
-    values = cells.texts(name)
-    measured = all(map(is_numeral, values)) and re.search("[.,]", cells.columns[name])
-    if len(set(values)) == len(values) and not measured:
-        cells.row_names = name
-        if required:
-            cells.notes.append("The header is one name short, so the first column gave row names.")
-    elif required:
-        raise InputError(
-            f"In {cells.file}, the rows from {cells.unit} {cells.places[0]} have one cell more "
-            "than the header, and their first cells are not row names. Add the missing name, "
-            "or put quotes round cells that hold the separator."
-        )

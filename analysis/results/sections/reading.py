@@ -18,4 +18,4 @@ def show(result: Result) -> None:
 
 def headlines(result: Result) -> None:
     for caution in result.data.cautions:
-        finding("A caution about the file.", name(caution), section="reading")
+        finding(caution.title, name(caution), section="reading")
