@@ -254,7 +254,7 @@ def test_the_best_has_the_fewest_inner_mistakes_and_ties_go_to_the_simplest():
     assert fit(X, y, "best", threshold=0.2, positive=0).candidates["QDA"] == pytest.approx(cost)
     X[:, 1:] += 1000 * y[:, None]
     assert fit(X, y, "best").choice == "LDA"
-    assert fit(X, y, select="best").choice == "LDA on 1 predictor"
+    assert fit(X, y, select="best").choice == "LDA on 1 selected predictor"
 
 
 def test_the_inner_folds_count_copies_and_never_lose_a_group():
@@ -303,3 +303,60 @@ def test_selection_stops_when_a_wide_resample_has_no_spread_left(n, p, select):
     result = bootstrap(X, y, 30, select=select)
     assert 0.3 < result.estimates.leave_one_out_bootstrap < 0.7
     assert result.selection_shares.sum() <= 0.75 * n  # a resample has about 0.63 n distinct rows
+
+
+def refit_loop(X, y, units, **options):
+    def rule(rows, groups, new):
+        return fit(rows, groups, **options).posterior(new)
+
+    return oracle.held_out(X, y, units, rule)
+
+
+def test_logistic_regression_holds_the_priors_in_every_fold():
+    X, y = oracle.uneven(30, 2, 3)
+    expected = refit_loop(X, y, np.arange(30), method="logistic", priors=oracle.shares(y))
+    assert_allclose(leave_one_out(X, y, "logistic").posterior, expected, atol=1e-6)
+    constant = leave_one_out(np.ones(30), y, "logistic").posterior
+    assert_allclose(constant, np.tile(oracle.shares(y), (30, 1)), atol=1e-6)
+
+
+def test_logistic_regression_errs_about_half_the_time_on_noise():
+    tables = np.random.default_rng(0).normal(size=(80, 20, 1))
+    errors = [leave_one_out(X, np.arange(20) % 2, "logistic").error for X in tables]
+    assert 0.45 < np.mean(errors) < 0.6
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_best_never_validates_a_stand_in_for_a_rule_that_it_would_not_deliver(seed):
+    y = np.repeat([0, 1], [5, 25])
+    X = np.random.default_rng(seed).normal(size=(30, 9)) + 0.7 * y[:, None]
+    options = {"method": "qda", "select": "best", "priors": "equal"}
+    found = leave_one_out(X, y, **options)
+    assert found.n_singular == 0
+    assert_allclose(found.posterior, refit_loop(X, y, np.arange(30), **options), atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_best_agrees_with_a_refit_loop_when_clusters_span_groups(seed):
+    X, y = oracle.uneven(48, 3, 3, seed)
+    clusters = np.random.default_rng(seed).integers(16, size=48)
+    found = leave_one_out(X, y, "best", "equal", clusters=clusters).posterior.to_numpy()
+    for held in (clusters == cluster for cluster in set(clusters)):
+        model = fit(X[~held], y[~held], "best", "equal", clusters=clusters[~held])
+        assert_allclose(found[held], model.posterior(X[held]), atol=1e-6)
+
+
+def test_stepwise_selection_protects_the_tolerance_of_the_columns_that_are_in():
+    """The third column is far enough from the others, but it would leave the first too near."""
+    a, b, c = np.linalg.qr(oracle.residuals(*oracle.table(400, 3))[1])[0].T * 20
+    y = oracle.table(400, 3)[1]
+    X = np.column_stack([a + 3 * y, a + 0.05 * b + 2.9 * y, b + 0.3 * c - 1.5 * y])
+
+    def tolerances(columns):
+        within = oracle.residuals(X[:, columns], y)[1]
+        return 1 / np.diag(np.linalg.inv(np.corrcoef(within.T)))
+
+    assert tolerances([0, 1]).min() > 0.001
+    assert tolerances([0, 1, 2])[0] < 0.001 < tolerances([0, 1, 2])[2]
+    assert len(oracle.stepwise(X, y)[0]) == 3
+    assert fit(X, y, select="stepwise").selected == [0, 1]

@@ -53,13 +53,13 @@ def test_awkward_columns_give_what_a_refit_loop_does(kind, seed, extras):
 
 @each_unit
 @pytest.mark.parametrize("method", ["lda", "qda"])
-def test_small_units_need_no_refit(kind, method):
+def test_rows_need_no_refit_and_clusters_agree_with_one(kind, method):
     X, y = oracle.uneven(150, 4, 3)
     units, priors = UNITS[kind](y), oracle.odd_priors(y)
     if method == "lda":  # nor does a text value that only one unit has
         X = np.column_stack([X, units[:, None] == np.unique(units)[:6]])
     left_out = LeftOut(Procedure.of(X, y, method, priors, None, clusters=units))
-    assert len(left_out.refits) == 0
+    assert len(left_out.refits) == (0 if kind == "rows" else len(set(units)))
     expected = oracle.held_out(X, y, units, partial(oracle.posterior, priors=priors, method=method))
     assert_allclose(left_out.finish().posterior, expected, atol=1e-9)
 

@@ -53,7 +53,7 @@ def prepare(
 
 
 def with_clusters(sample: Sample, clusters: Any) -> Sample:
-    """The sample with other units: a label for each row in the user's order, or None for rows."""
+    """Return the sample with these clusters as its units, or with its rows if they are None."""
     n = len(sample.x)
     if clusters is None:
         return replace(sample, units=Units.of_rows(sample.sizes))
@@ -68,7 +68,7 @@ def with_clusters(sample: Sample, clusters: Any) -> Sample:
 
 
 def as_matrix(features: Any) -> Array:
-    """Predictors as an (n, p) array of floats. A flat list is one predictor."""
+    """Return the predictors as an (n, p) array of floats. A flat list is one predictor."""
     if isinstance(features, pd.DataFrame):
         for name, dtype in features.dtypes.items():
             if dtype.kind not in "fiub":
@@ -88,23 +88,31 @@ def as_matrix(features: Any) -> Array:
     return x.reshape(len(x), -1)
 
 
-def match_rows(features: Any, sample: Sample) -> tuple[Array, pd.Index]:
-    """New rows and their ids. Named columns are matched by name, and others by position."""
+def match_rows(
+    features: Any, sample: Sample, needed: Array | None = None
+) -> tuple[Array, pd.Index]:
+    """Return new rows and their ids. Named columns are matched by name, and others by position.
+
+    If only some columns are `needed`, the others may be absent or blank, and get typical values.
+    """
     names = sample.names
+    wanted = names if needed is None else names[needed]
     if sample.named and isinstance(features, pd.Series):
         one_case = len(names) > 1 or (isinstance(names[0], str) and names[0] in features.index)
         features = features.to_frame().T if one_case else features
     framed = isinstance(features, pd.DataFrame)
     if framed and sample.named and not features.columns.equals(names):
-        if len(absent := names.difference(features.columns, sort=False)):
+        if len(absent := wanted.difference(features.columns, sort=False)):
             raise InputError(f"The new rows have no column '{absent[0]}'.")
-        features = features[names]
+        features = features[wanted].reindex(columns=names)
     x = as_matrix(features)
     if np.ndim(features) == 1 and len(names) > 1:
         x = x.T  # a flat list is one case
     if x.shape[1] != len(names):
         raise InputError(f"The rule has {len(names)} predictors; the rows have {x.shape[1]}.")
     index = features.index if framed else pd.RangeIndex(len(x))
+    if needed is not None:
+        x = np.where(np.isin(np.arange(len(names)), needed), x, sample.origin)
     check_values(x, names, index)
     return x, index
 
@@ -128,7 +136,7 @@ def _check_aligned(rows: pd.Index, labelled: pd.Index, what: str) -> None:
 
 
 def _encode(groups: Any) -> tuple[Array, pd.Index]:
-    """Group numbers and labels, in a categorical's own order, or else numeric or alphabetical."""
+    """Number the groups in a categorical's own order, or else numerically or alphabetically."""
     try:
         if getattr(groups, "ndim", 1) != 1 or not pd.api.types.is_list_like(groups):
             raise TypeError
@@ -168,14 +176,14 @@ def whole_number(name: str, value: Any, least: int, most: float = np.inf) -> int
 
 
 def find_group(name: object, labels: pd.Index, option: str) -> int:
-    """The position of the group that an option names. Case and padding do not matter."""
+    """Return the position of the group that an option names. Case and padding do not matter."""
     if (position := position_of(name, labels)) is None:
         raise InputError(f"{option} names '{name}', which is not a group. {suggest(name, labels)}")
     return position
 
 
 def as_priors(priors: Priors, labels: pd.Index, sizes: Array) -> Array:
-    """(K,) in the order of the labels."""
+    """Return the priors (K,) in the order of the labels, from any of the ways to give them."""
     if isinstance(priors, str):
         if priors not in (words := ("proportional", "equal")):
             raise InputError(f"There are no priors called {priors!r}. {suggest(priors, words)}")

@@ -38,7 +38,7 @@ class Decision:
         return cls(None if threshold is None else float(threshold), number)
 
     def classes(self, log_odds: Array) -> Array:
-        """(K, ...) -> (...) group numbers."""
+        """Return the number of the chosen group, for log odds whose first axis is the group."""
         if len(log_odds) == 2:
             return (log_odds[1] - log_odds[0] > self._cut_off).view(np.uint8)
         best = log_odds.max(axis=0)
@@ -48,7 +48,7 @@ class Decision:
         return len(log_odds) - ((log_odds >= best).view(np.uint8) * scores).max(axis=0)
 
     def costs(self, codes: Array) -> Array:
-        """What the threshold implies that a mistake on each row costs; without one, all cost 1."""
+        """Return what the threshold implies that each row's mistake costs; without one, 1."""
         level = self.threshold or 0.5
         return 2 * np.where(codes == self.positive, 1 - level, level)
 
@@ -62,7 +62,7 @@ class Decision:
 
 
 def posteriors(log_odds: Array) -> Array:
-    """(K, m) -> (m, K) probabilities."""
+    """Turn log odds (K, m) into probabilities (m, K)."""
     odds = log_odds - log_odds.max(axis=0)
     np.exp(odds, out=odds)
     odds /= odds.sum(axis=0)
@@ -70,7 +70,7 @@ def posteriors(log_odds: Array) -> Array:
 
 
 def confusion_table(actual: Array, predicted: Array, labels: pd.Index) -> pd.DataFrame:
-    """Group numbers (n,) and (n,) or (repeats, n) -> counts, actual by predicted."""
+    """Count actual (n,) by predicted groups. Predictions (repeats, n) give the mean counts."""
     groups, repeats = len(labels), predicted.size // actual.size
     pairs = (actual.astype(np.intp) * groups + predicted).ravel()
     counts = np.bincount(pairs, minlength=groups**2).reshape(groups, groups)

@@ -16,6 +16,8 @@ from analysis.models.methods.base import Fit
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
+from analysis.models.steps.base import Listing
+from analysis.models.steps.pipeline import with_step
 
 
 class Printable:
@@ -33,36 +35,54 @@ class Printable:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Printable):
-    """A rule, as `fit` returns it. Where a choice was made, it describes the winner."""
+    """A rule, as `fit` returns it. Where a choice was made, it describes the winner.
+
+    It takes rows in the user's own units. Its means and coefficients are on the scale of the fit.
+    """
 
     method: str
-    title: str
+    title: str  # in full, as in "LDA on logs"
     n_components: int | None  # for PCA+LDA
     shrinkage: float | None  # for shrinkage LDA, from 0 to 1
-    selected: list[Any] | None  # predictors, in order of entry
-    steps: pd.DataFrame | None  # of the selection
+    selected: list[Any] | None  # the predictors that a step kept, strongest first
+    steps: pd.DataFrame | None  # the moves of a selection
     choice: str | None  # the winner of any "best", in words
     candidates: pd.Series | None  # the inner mistakes of each
-    sample: Sample
+    given: Sample  # in the user's units
+    sample: Sample  # on the scale of the fit
     fitted: Fit
     decision: Decision
 
     @classmethod
     def of(cls, procedure: Procedure) -> "Model":
-        sample, fitted = procedure.sample, procedure.method.fit_whole(procedure.sample)
+        given = sample = procedure.sample
+        fitted = procedure.method.fit_whole(given)
+        for step in fitted.steps:
+            sample = step.rescaled(sample)
+        title = fitted.method.full_title
+        for step in reversed(fitted.steps):
+            title = with_step(title, step.phrase)
         return cls(
             method=fitted.method.name,
-            title=fitted.method.title,
+            title=title,
             n_components=fitted.n_components,
             shrinkage=fitted.shrinkage,
-            selected=None if fitted.selected is None else list(sample.names[fitted.selected]),
-            steps=fitted.steps,
+            selected=None if fitted.selected is None else list(given.names[fitted.selected]),
+            steps=fitted.entries,
             choice=fitted.choice,
             candidates=fitted.candidates,
+            given=given,
             sample=sample,
             fitted=fitted,
             decision=procedure.decision,
         )
+
+    # What the steps and the method say of themselves
+
+    def describe(self, listing: Listing) -> list[str]:
+        """Return their sentences of a Methods paragraph. `listing` writes the user's names."""
+        steps = [step.describe(listing) for step in self.fitted.steps]
+        return [*steps, f"Cases were classified by {self.fitted.method.describe(self.fitted)}."]
 
     @property
     def tuned(self) -> bool:
@@ -72,31 +92,34 @@ class Model(Printable):
     @property
     def why_no_tests(self) -> str | None:
         """Why tests of the group means do not hold, if a step has made them invalid."""
-        if self.selected is None:
-            return None
-        return "the predictors were selected for how well they separate these very rows"
+        return next((step.why_no_tests for step in self.fitted.steps if step.why_no_tests), None)
 
     @property
     def needs(self) -> list[Any]:
         """The columns of X that a new case must have."""
-        return list(self.in_use.names)
-
-    @property
-    def prepared(self) -> "Model":
-        """The same rule, for rows that `prepare` has put on the scale of the fit."""
-        return self
+        return list(self.given.names) if self.selected is None else self.selected
 
     def prepare(self, features: Any) -> pd.DataFrame:
-        """Put rows on the scale of the fit, under the names of `sample`."""
-        x, index = match_rows(features, self.sample)
+        """Put rows on the scale of the fit, with NaN for a value that has no place on it."""
+        x, index = match_rows(features, self.given, self.fitted.selected)
+        for step in self.fitted.steps:
+            x = np.where(step.out_of_range(x), np.nan, step.rescale(x))
         return pd.DataFrame(x, index, self.sample.names)
 
-    # The table
+    @cached_property
+    def prepared(self) -> "Model":
+        """The same rule, for rows that are on the scale of the fit already."""
+        if self.sample is self.given:
+            return self
+        fitted, selected = replace(self.fitted, steps=()), self.selected and list(self.in_use.names)
+        return replace(self, given=self.sample, fitted=fitted, selected=selected)
+
+    # The sample
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        sample = self.sample
-        return pd.DataFrame(sample.unsort(sample.x), sample.index, sample.names, copy=False)
+        given = self.given
+        return pd.DataFrame(given.unsort(given.x), given.index, given.names, copy=False)
 
     @property
     def groups(self) -> pd.Series:
@@ -104,7 +127,7 @@ class Model(Printable):
 
     @property
     def group_numbers(self) -> Array:
-        """(n,) Each row's group, counted from 0."""
+        """Each row's group (n,), counted from 0."""
         return self.sample.unsort(self.sample.codes).astype(int)
 
     @cached_property
@@ -125,7 +148,7 @@ class Model(Printable):
 
     @property
     def means(self) -> pd.DataFrame:
-        """Groups by predictors."""
+        """The group means, with a row for each group."""
         return pd.DataFrame(self.sample.centres, self.sample.labels, self.sample.names, copy=True)
 
     @cached_property
@@ -152,24 +175,24 @@ class Model(Printable):
         return labels[self.decision.positive] if len(labels) == 2 else None
 
     def predict(self, features: Any) -> pd.Series:
-        """The group of each row: the most probable, unless there is a threshold."""
-        x, index = match_rows(features, self.sample)
+        """Return each row's group: the most probable, unless there is a threshold."""
+        x, index = self._rows(features)
         return pd.Series(self.sample.labels[self._classes(x)], index, name="predicted")
 
     def posterior(self, features: Any) -> pd.DataFrame:
-        """Rows by groups: the probability of each group."""
+        """Return each row's probability of being in each group."""
         odds = self.log_odds(features)
         return pd.DataFrame(posteriors(odds.to_numpy().T), odds.index, odds.columns)
 
     def log_odds(self, features: Any) -> pd.DataFrame:
-        """Rows by groups: the log of each posterior, plus a constant for each row."""
-        x, index = match_rows(features, self.sample)
+        """Return the logs of the posterior probabilities, plus a constant for each row."""
+        x, index = self._rows(features)
         odds = np.hstack([self.fitted.rules.log_odds(x[part])[:, 0] for part in self._parts(x)])
         return pd.DataFrame(odds.T, index, self.sample.labels, copy=False)
 
     @cached_property
     def confusion(self) -> pd.DataFrame:
-        """Actual by predicted groups, for the rule's own rows."""
+        """The counts of actual by predicted groups, for the rule's own rows."""
         sample = self.sample
         return confusion_table(sample.codes, self._classes(sample.x), sample.labels)
 
@@ -188,7 +211,7 @@ class Model(Printable):
     @property
     def plain(self) -> bool:
         """Whether the rule inverts the pooled covariance as it is."""
-        return self.linear and self.n_components is None and self.shrinkage is None
+        return self.fitted.method.plain
 
     @property
     def dimension(self) -> int:
@@ -205,7 +228,7 @@ class Model(Printable):
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """Predictors by canonical functions, each function of unit pooled variance."""
+        """The canonical functions, as columns. Each has a pooled variance of 1."""
         _, functions, names = self._canonical
         return pd.DataFrame(functions.T, self.sample.names, names)
 
@@ -223,15 +246,15 @@ class Model(Printable):
 
     @property
     def classification_functions(self) -> pd.DataFrame:
-        """Predictors and then "constant" (which includes the log prior), by groups."""
+        """A column for each group. The last row, "constant", includes the log prior."""
         if self.fitted.functions is None:
             raise Undefined(f"{self.title} has no classification functions")
         rows = [*self.sample.names, "constant"]
         return pd.DataFrame(self.fitted.functions.T, rows, self.sample.labels, copy=True)
 
     def scores(self, features: Any) -> pd.DataFrame:
-        """Rows by canonical functions, measured from the mean of the fitted rows."""
-        x, index = match_rows(features, self.sample)
+        """Return the canonical scores, measured from the mean of the fitted rows."""
+        x, index = self._rows(features)
         _, functions, names = self._canonical
         centred = x - self._linear.origin
         centred -= self._grand_mean
@@ -254,7 +277,7 @@ class Model(Printable):
         tables = {"Groups": pd.concat([self.sizes, self.priors], axis=1)}
         if self.linear:
             tables["Centroids"] = self.centroids
-            tables["Coefficients"] = self.coefficients.loc[self.selected or slice(None)]
+            tables["Coefficients"] = self.coefficients.loc[self.in_use.names]
         for title, table in tables.items():
             lines += ["", title, table.to_string(max_rows=30, max_cols=8)]
         return "\n".join(lines)
@@ -274,6 +297,13 @@ class Model(Printable):
     @property
     def _grand_mean(self) -> Array:
         return np.average(self._linear.means[0], axis=0, weights=self.sample.sizes)
+
+    def _rows(self, features: Any) -> tuple[Array, pd.Index]:
+        """Return new rows on the scale of the fit, and their ids."""
+        x, index = match_rows(features, self.given, self.fitted.selected)
+        for step in self.fitted.steps:
+            x = step.rescale(x)
+        return x, index
 
     def _classes(self, x: Array) -> Array:
         odds = (self.fitted.rules.log_odds(x[part])[:, 0] for part in self._parts(x))
@@ -299,6 +329,8 @@ def fit(
     priors: "proportional", "equal", or a mapping from each group to its probability.
     components: for "pca_lda", a count, a share of the variance or "best"; by default, those with
         eigenvalues above 1.
+    transform: "log" takes logs of the measurements that are never negative.
+    screen: a number of predictors to keep, those of largest F taken singly, or "best".
     select: a number of predictors to select by Wilks' lambda, "stepwise" or "best".
     threshold, positive: of two groups, choose `positive` (by default the last) where its
         posterior exceeds the threshold.

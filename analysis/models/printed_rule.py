@@ -23,7 +23,8 @@ class Line(NamedTuple):
 
 
 def two_group_line(model: Model) -> Line:
-    """The rule of two groups. The sum less the cut-off is the log odds past the threshold."""
+    """Return the rule for two groups. Its sum less its cut-off is the excess log odds."""
+    model = model.prepared
     labels, columns = model.sizes.index, model.in_use.names
     above = labels.get_loc(model.positive)
     functions = model.classification_functions.iloc[:-1].loc[columns].to_numpy()
@@ -51,7 +52,8 @@ def two_group_line(model: Model) -> Line:
 
 
 def function_digits(model: Model) -> int:
-    """The significant digits that the classification functions need. Six at least, as in SAS."""
+    """Count the significant digits that the classification functions need: six at least."""
+    model = model.prepared
     X = model.features.iloc[:: len(model.groups) // 5000 + 1]
     functions, odds = model.classification_functions.to_numpy(), model.log_odds(X).to_numpy()
     likeliest = odds > odds.max(axis=1, keepdims=True) - CLEARANCE

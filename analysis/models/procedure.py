@@ -1,21 +1,32 @@
-"""Everything that is repeated in each fit: a table, a method and a decision."""
+"""Everything that is repeated in each fit: the steps, a method and a decision, for one sample."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
+from numbers import Real
 from typing import Any, TypedDict
 
-from analysis.models.arguments import Priors, prepare
+from analysis.errors import InputError, Undefined
+from analysis.models.arguments import Priors, is_count, prepare
+from analysis.models.best import Best
 from analysis.models.decision import Decision
-from analysis.models.methods import choose
+from analysis.models.methods import REGISTRY, check_name
 from analysis.models.methods.base import Method
+from analysis.models.methods.classifier import OwnClassifier, is_classifier
 from analysis.models.sample import Sample
+from analysis.models.steps import STEPS
+from analysis.models.steps.base import Step
+from analysis.models.steps.pipeline import pipeline
 
-FITTING = ("method", "priors", "components", "select", "threshold", "positive")
+FITTING = ("method", "priors", "components", *STEPS, "threshold", "positive")  # the parameters
 Components = int | float | str | None
 
 
 class Options(TypedDict, total=False):
     """The keywords that all the public functions share. `fit` says what they mean."""
 
+    transform: str | None
+    screen: int | str | None
     select: int | str | None
     threshold: float | None
     positive: Any
@@ -25,7 +36,7 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True, eq=False)
 class Procedure:
     sample: Sample
-    method: Method
+    method: Method  # with any steps before it, and any choice among candidates
     decision: Decision
 
     @classmethod
@@ -36,18 +47,99 @@ class Procedure:
         method: Any,
         priors: Priors,
         components: Components,
-        select: int | str | None = None,
+        *,
         threshold: float | None = None,
         positive: Any = None,
         clusters: Any = None,
+        **steps: Any,
     ) -> "Procedure":
         sample = prepare(X, y, priors, clusters)
         decision = Decision.of(sample.labels, threshold, positive)
-        chosen = choose(sample, decision, method, components, select)
-        chosen.check(sample)
-        return cls(sample, chosen, decision)
+        return cls(sample, choose(sample, decision, method, components, **steps), decision)
 
     @property
     def work(self) -> float:
         """The work of one fit, in the units of `Method.work`."""
         return self.method.work(*self.sample.dimensions)
+
+
+def choose(
+    sample: Sample, decision: Decision, method: Any, components: Components = None, **steps: Any
+) -> Method:
+    """Return the method that the options describe.
+
+    Each option that is "best" multiplies the candidates, and one choice is made among them all.
+    """
+    if unknown := steps.keys() - STEPS.keys():
+        raise TypeError(f"got an unexpected keyword argument {unknown.pop()!r}")
+    share = isinstance(components, Real) and 0 < float(components) < 1
+    if not (components in (None, "best") or is_count(components) or share):
+        raise InputError(
+            "components must be a whole number from 1, a share between 0 and 1, or 'best'; "
+            f"it is {components!r}."
+        )
+    given = {k: STEPS[k].variants(value, sample) for k, value in steps.items() if value is not None}
+    if method == "best":
+        candidates = _best_candidates(sample, components or "best", given)
+    else:
+        methods = _method(method, sample, steps.get("select")).variants(sample, components)
+        candidates = _pipelines(given, methods)
+    if len(candidates) == 1:
+        candidates[0].check(sample)
+        return candidates[0]
+    return Best([each for each in candidates if _exists(each, sample)], decision)
+
+
+def by_shape(sample: Sample, select: int | str | None = None) -> Method:
+    """Return what `method="auto"` means. The sample's shape decides, never its errors.
+
+    It is plain LDA while the predictors in use are at most half of the degrees of freedom.
+    """
+    p = sample.shape[1]
+    few = isinstance(select, str) or min(select or p, p) <= sample.freedom / 2
+    return _method("lda" if few else "shrinkage_lda", sample, select)
+
+
+def _method(method: Any, sample: Sample, select: int | str | None) -> Method:
+    if is_classifier(method):
+        return OwnClassifier(method)
+    if not isinstance(method, str):
+        raise InputError(
+            "method must be a name, or an object (not a class) that has fit and predict_proba or "
+            f"predict; it is {method!r}."
+        )
+    check_name(method)
+    if method == "auto":
+        return by_shape(sample, select)
+    return next(each for each in REGISTRY if each.name == method)
+
+
+def _best_candidates(sample: Sample, components: Components, given: dict[str, Any]) -> list[Method]:
+    """Return every method, with and without each step that is worth trying on this sample.
+
+    A subset costs a fit for each fold and each size, so it is tried with the `auto` method alone,
+    and only where the user has not asked for one.
+    """
+    contenders = [each for each in REGISTRY if each.tried_by_best]
+    methods = [variant for each in contenders for variant in each.variants(sample, components)]
+    tried = {name: STEPS[name].worth_trying(sample) for name in STEPS if name not in given}
+    scales = {k: [None, *steps] for k, steps in tried.items() if not STEPS[k].keeps_subset}
+    candidates = _pipelines(given | scales, methods)
+    if not any(STEPS[name].keeps_subset for name in given):
+        for name in (name for name in tried if name not in scales):
+            candidates += _pipelines(given | scales | {name: tried[name]}, [by_shape(sample)])
+    return candidates
+
+
+def _pipelines(choices: dict[str, Any], methods: list[Method]) -> list[Method]:
+    """Return each method after each combination of steps. None stands for omitting a step."""
+    combinations: Any = product(*(choices[name] for name in STEPS if name in choices))
+    chains: list[list[Step]] = [[step for step in steps if step] for steps in combinations]
+    return [pipeline(chain, method) for chain in chains for method in methods]
+
+
+def _exists(method: Method, sample: Sample) -> bool:
+    with suppress(Undefined):
+        method.check(sample)
+        return True
+    return False

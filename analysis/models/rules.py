@@ -1,4 +1,4 @@
-"""Many rules at once. All that a plan asks of them is log odds."""
+"""Many fitted rules at once, one for each resample. A plan asks them only for log odds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -15,28 +15,28 @@ class Rules:
     """B rules, each fitted to its own resample."""
 
     def log_odds(self, x: Array) -> Array:
-        """Rows for all rules (m, p), or for each its own (B, m, p) -> (K, B, m)."""
+        """Return log odds (K, B, m), of rows that all rules share (m, p) or their own (B, m, p)."""
         raise NotImplementedError
 
+    def stand_ins(self) -> Array:
+        """Return the resamples in which the method did not exist, and a simpler one stood in."""
+        return np.empty(0, dtype=int)
+
     def n_stand_ins(self) -> int:
-        """How many are simpler rules, for resamples in which the method did not exist."""
-        return 0
+        return len(self.stand_ins())
 
     def times_selected(self, p: int) -> Array:
-        """(p,) How many selected each predictor; none did if there was no selection."""
+        """Count the rules that chose each of p predictors. Without a choice, none did."""
         return np.zeros(p)
 
 
 @dataclass(frozen=True, eq=False)
-class LinearRules(Rules):
-    """Each group's log odds against a reference group are weights . (x - origin) + intercept."""
+class AffineRules(Rules):
+    """Rules in which each group's log odds are weights . (x - origin) + intercept."""
 
     origin: Array  # (p,)
     weights: Array  # (B, K, p)
     intercepts: Array  # (B, K)
-    sizes: Array  # (B, K)
-    means: Array  # (B, K, p), measured from the origin
-    dimension: Array  # (B,) the number of directions that get any weight
 
     def log_odds(self, x: Array) -> Array:
         if x.ndim == 3:
@@ -44,17 +44,26 @@ class LinearRules(Rules):
             return odds.swapaxes(0, 1)
         padded = np.ones((len(x), x.shape[1] + 1))
         np.subtract(x, self.origin, out=padded[:, :-1])
-        return (self._terms @ padded.T).reshape(*self.intercepts.T.shape, len(x))
+        return (self._coefficients @ padded.T).reshape(*self.intercepts.T.shape, len(x))
 
     @cached_property
-    def _terms(self) -> Array:
-        """(K B, p + 1) Weights and intercept, group by group, so that one product serves all."""
-        terms = np.concatenate([self.weights, self.intercepts[:, :, None]], axis=2)
-        return terms.swapaxes(0, 1).reshape(-1, terms.shape[2])
+    def _coefficients(self) -> Array:
+        """All the weights and intercepts as one matrix (K B, p + 1), for a single product."""
+        joined = np.concatenate([self.weights, self.intercepts[:, :, None]], axis=2)
+        return joined.swapaxes(0, 1).reshape(-1, joined.shape[2])
+
+
+@dataclass(frozen=True, eq=False)
+class LinearRules(AffineRules):
+    """The rules of LDA or a variant, which also have canonical functions."""
+
+    sizes: Array  # (B, K)
+    means: Array  # (B, K, p), measured from the origin
+    dimension: Array  # (B,) the number of directions that get any weight
 
     @staticmethod
     def joined(parts: Sequence["LinearRules"], order: Array | slice) -> "LinearRules":
-        """The rules of all the parts, one after another; and of those, the ones in `order`."""
+        """Put the parts' rules end to end, and return those at the positions in `order`."""
         stacked = {
             field.name: np.concatenate([getattr(part, field.name) for part in parts])[order]
             for field in fields(LinearRules)[1:]
@@ -64,7 +73,7 @@ class LinearRules(Rules):
 
 @dataclass(frozen=True, eq=False)
 class Assorted(Rules):
-    """Rules of several kinds: each part has the positions of its resamples, and their rules."""
+    """Rules of several kinds. Each part has the positions of its resamples, and their rules."""
 
     parts: list[tuple[Array, Rules]]
 
@@ -73,15 +82,18 @@ class Assorted(Rules):
         order = np.argsort(np.concatenate([where for where, _ in self.parts]))
         return np.concatenate(odds, axis=1)[:, order]
 
-    def n_stand_ins(self) -> int:
-        return sum(rules.n_stand_ins() for _, rules in self.parts)
+    def stand_ins(self) -> Array:
+        return np.concatenate([where[rules.stand_ins()] for where, rules in self.parts])
 
     def times_selected(self, p: int) -> Array:
         return np.sum([rules.times_selected(p) for _, rules in self.parts], axis=0)
 
 
 def held_out(rules: Rules, sample: Sample, held: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """For the flags in `held` (B, n), in parts: resamples (m,), rows (m,) and log odds (K, m)."""
+    """Apply each rule to the rows that are flagged for it in `held` (B, n).
+
+    The results come in parts, each with its resamples (m,), rows (m,) and log odds (K, m).
+    """
     positions = positions_where(held)
     per_row = len(held) * max(sample.shape[1], len(sample.sizes))
     for part in chunks(positions.shape[1], max(BLOCK_CELLS // 8 // per_row, 8)):
@@ -92,10 +104,12 @@ def held_out(rules: Rules, sample: Sample, held: Array) -> Iterator[tuple[Array,
 
 
 def canonical_functions(rules: LinearRules) -> tuple[Array, Array]:
-    """Eigenvalues of W^-1 H (B, K - 1), and their vectors (B, K - 1, p) of unit pooled variance.
+    """Return the eigenvalues of W^-1 H (B, K - 1), and the functions (B, K - 1, p).
 
-    With D the deviations of the group means, times the root of the group sizes, H = D'D. So the
-    K x K matrix D S^-1 D' has the same eigenvalues, and S^-1 D' maps its vectors to the functions.
+    W and H are the scatter within and between the groups, and S = W / (n - K). Let D hold the
+    deviations of the group means, times the root of the group sizes, so that H = D'D. The K x K
+    matrix D S^-1 D' then has the same eigenvalues, and S^-1 D' maps its vectors to the functions.
+    Each function has a pooled variance of 1, and does not put the last group below the first.
     """
     sizes, means = rules.sizes, rules.means
     shares, roots = (sizes / sizes.sum(axis=1, keepdims=True))[:, None], np.sqrt(sizes)[:, :, None]
@@ -103,7 +117,7 @@ def canonical_functions(rules: LinearRules) -> tuple[Array, Array]:
     solved = roots * (rules.weights - shares @ rules.weights)
     values, vectors = np.linalg.eigh(solved @ deviations.mT)
     values, vectors = values[:, :0:-1], vectors[:, :, :0:-1]
-    real = values > np.maximum(1e-14 * values[:, :1], 1e-24)
+    real = values > np.maximum(1e-14 * values[:, :1], 1e-24)  # the others are rounding error
     functions = np.sqrt(reciprocal(values, real))[:, :, None] * (vectors.mT @ solved)
     signs = np.where(functions @ (means[:, -1] - means[:, 0])[:, :, None] < 0, -1, 1)
     return values * real / degrees_of_freedom(sizes)[:, None], functions * signs

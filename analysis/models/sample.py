@@ -24,7 +24,7 @@ class Terms:
 
     @classmethod
     def of(cls, columns: pd.Index, x: Array) -> "Terms":
-        """Indicators are named "column: level", and a row has a 1 in at most one of them."""
+        """Find the terms. Indicators are named "column: level", and never share a 1 in a row."""
         given, widths = list(columns), []
         names: list[object] = []
         for stem, run in groupby(range(len(given)), lambda j: _stem(given[j], x[:, j])):
@@ -53,7 +53,7 @@ def _stem(name: object, values: Array) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """A table of n rows, p predictors and K groups, sorted by group: all but its values."""
+    """All but the values of a sample of n rows, p predictors and K groups, sorted by group."""
 
     codes: Array  # (n,) each row's group, counted from 0
     order: Array  # (n,) each row's position in the user's table
@@ -85,7 +85,7 @@ class Outline:
 
     @property
     def block_size(self) -> int:
-        """Resamples to fit at once: enough to share the set-up, few enough to bound the memory."""
+        """How many resamples to fit at once, to share the set-up and yet bound the memory."""
         n, p = self.shape
         per_fit = p * min(n, p) + len(self.sizes) * p
         plenty = max(4 * CACHE_CELLS // (n + per_fit), 128)
@@ -98,7 +98,7 @@ class Outline:
         return restored
 
     def by_row(self, values: Array, name: object) -> pd.Series:
-        """One value per row, under the user's row ids."""
+        """Return one value for each row, in the user's order and under the user's ids."""
         return pd.Series(self.unsort(values), self.index, name=name)
 
     @cached_property
@@ -108,19 +108,19 @@ class Outline:
 
     @property
     def lone_groups(self) -> pd.Index:
-        """Those that lie in a single unit, and so cannot be both fitted and tested."""
+        """The groups that lie in a single unit, and cannot be both fitted and tested."""
         return self.labels[self.units.per_group < 2]
 
 
 @dataclass(frozen=True, eq=False)
 class Sample(Outline):
-    """The table with its values, and the sums that every resample shares."""
+    """The rows with their values, and the sums that every resample shares."""
 
     x: Array  # (n, p)
 
     @classmethod
     def plain(cls, x: Array, sizes: Array, names: pd.Index) -> "Sample":
-        """Independent rows that are sorted already, in groups of these sizes."""
+        """Make a sample of independent rows that are already sorted into groups of these sizes."""
         return cls(
             codes=np.arange(len(sizes)).repeat(sizes),
             order=np.arange(len(x)),
@@ -134,12 +134,12 @@ class Sample(Outline):
         )
 
     def outline(self) -> Outline:
-        """For a result to keep, without holding on to a copy of a large table."""
+        """Return all but the values, so that a result need not hold a copy of a large table."""
         return Outline(*(getattr(self, field.name) for field in fields(Outline)))
 
     @cached_property
     def starts(self) -> Array:
-        """(K,) The first row of each group."""
+        """The first row (K,) of each group."""
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
@@ -149,15 +149,15 @@ class Sample(Outline):
 
     @property
     def whole(self) -> Array:
-        """(1, n) The case counts of the table itself."""
+        """The case counts (1, n) of the sample itself."""
         return np.ones((1, len(self.x)), dtype=np.uint8)
 
     def group_sizes(self, counts: Array) -> Array:
-        """(B, n) case counts -> (B, K)."""
+        """Return the groups' sizes (B, K) for case counts (B, n)."""
         return np.add.reduceat(counts, self.starts, axis=1, dtype=float)
 
     def on_columns(self, columns: Array) -> "Sample":
-        """The sample with only the columns at these positions."""
+        """Return the sample with only the columns at these positions."""
         names = self.names[columns] if self.named else pd.RangeIndex(len(columns))
         return replace(self, x=self.x.take(columns, axis=1), names=names)
 
@@ -188,18 +188,18 @@ class Sample(Outline):
 
     @cached_property
     def typical(self) -> Array:
-        """(K, p) Values from the midst of each group, whatever its outliers."""
+        """Values (K, p) from the middle of each group: the median of five spaced rows."""
         spaced = self.starts[:, None] + self.sizes[:, None] * np.arange(1, 10, 2) // 10
         return np.sort(self.x[spaced], axis=1)[:, 2]
 
     @cached_property
     def origin(self) -> Array:
-        """(p,) A typical row. Scores are measured from it, so that an offset costs no digits."""
+        """A typical row (p,). Scores are measured from it, so that an offset costs no digits."""
         return np.sort(self.typical, axis=0)[len(self.sizes) // 2]
 
     @cached_property
     def centres(self) -> Array:
-        """(K, p) The whole table's group means, exact where a column is constant in a group."""
+        """The group means (K, p), which are exact where a column is constant in a group."""
         centres = self.x[self.starts]
         for centre, span in zip(centres, self.spans, strict=True):
             rows = self.x[span]
@@ -208,21 +208,21 @@ class Sample(Outline):
         return centres
 
     def residuals(self, rows: slice | Array = slice(None)) -> Array:
-        """The given rows, less their groups' centres."""
+        """Return the given rows, less their groups' means."""
         centres = self.centres.take(self.codes[rows], axis=0)
         values = self.x[rows] if isinstance(rows, slice) else self.x.take(rows, axis=0)
         return np.subtract(values, centres, out=centres)
 
     @property
     def between(self) -> Array:
-        """(K, p) D, such that D'D is the between-group scatter."""
+        """The matrix D (K, p) for which D'D is the between-group scatter."""
         gaps = self.centres - self.centres[0]
         gaps -= np.average(gaps, axis=0, weights=self.sizes)
         return gaps * np.sqrt(self.sizes)[:, None]
 
     @cached_property
     def scatter(self) -> Array:
-        """(p, p) The whole table's sums of squares and products about the centres."""
+        """The within-group sums of squares and products (p, p)."""
         n, p = self.x.shape
         total = np.zeros((p, p))
         for part in chunks(n, max(CACHE_CELLS // p, 1024)):
@@ -231,13 +231,13 @@ class Sample(Outline):
         return total
 
     @cached_property
-    def twins(self) -> Array:
-        """(n,) A number shared by rows of one group that hold the same values."""
+    def patterns(self) -> Array:
+        """A number for each row (n,), which identical rows of one group share."""
         return row_patterns([self.codes, *self.x.T])
 
     def distinct_rows(self, counts: Array) -> Array:
-        """(B, n) case counts -> (B,) the number of different rows in each resample."""
-        return np.array([np.count_nonzero(np.bincount(self.twins, each)) for each in counts])
+        """Count the different rows (B,) in each row of case counts (B, n)."""
+        return np.array([np.count_nonzero(np.bincount(self.patterns, each)) for each in counts])
 
 
 class ClusterMeans(NamedTuple):
@@ -248,5 +248,5 @@ class ClusterMeans(NamedTuple):
     n_rows: Array  # (C,)
 
     def weights(self, counts: Array) -> Array:
-        """(B, n) case counts -> (B, C) the cases that each mean stands for."""
+        """Return the cases (B, C) that each mean stands for, given case counts (B, n)."""
         return counts.take(self.first_rows, axis=1) * self.n_rows

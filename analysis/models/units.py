@@ -19,12 +19,12 @@ class Units:
 
     @classmethod
     def of_rows(cls, sizes: Array) -> "Units":
-        """For groups of these sizes, with every row a unit."""
+        """Make every row a unit, for groups of these sizes."""
         return cls(np.arange(sizes.sum()), sizes, sizes)
 
     @classmethod
     def of_clusters(cls, clusters: Array, sizes: Array) -> "Units":
-        """From the cluster numbers (n,) of rows that are sorted by group, and the groups' sizes.
+        """Make units from the cluster numbers (n,) of rows that are sorted by group.
 
         A cluster's stratum is the rarest group that it holds, so that the folds share that group
         out, and every resample has it.
@@ -54,23 +54,13 @@ class Units:
         return [slice(*ends) for ends in pairwise([0, *np.cumsum(self.strata).tolist()])]
 
     def to_rows(self, values: Array) -> Array:
-        """(B, units) -> (B, n): each row gets its unit's value."""
+        """Give each row its unit's value, turning (B, units) into (B, n)."""
         return values.take(self.of_row, axis=1) if self.clustered else values
 
     def from_rows(self, values: Array) -> Array:
-        """(B, n) -> (B, units): each unit gets the value of one of its rows."""
-        return values.take(self._first_rows, axis=1) if self.clustered else values
+        """Give each unit its first row's value, turning (B, n) into (B, units)."""
+        return values.take(self.first_rows, axis=1) if self.clustered else values
 
     @cached_property
-    def rows_by_size(self) -> list[Array]:
-        """For each size m that occurs, the rows (m, C) of the C units of that size."""
-        if not self.clustered:
-            return [np.arange(self.count)[None]]
-        order, sizes = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row)
-        starts = np.cumsum(sizes) - sizes
-        occurring = np.flatnonzero(np.bincount(sizes))
-        return [order[starts[sizes == size] + np.arange(size)[:, None]] for size in occurring]
-
-    @cached_property
-    def _first_rows(self) -> Array:
+    def first_rows(self) -> Array:
         return np.unique(self.of_row, return_index=True)[1]

@@ -1,7 +1,8 @@
-"""Is another method really better? A comparison of mistakes, row by row, on the same folds."""
+"""Would another rule do better? Rivals on the same folds, a paired test, and the next step."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,29 @@ from analysis.models.arrays import Array
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.base import Method
 from analysis.models.model import Model
-from analysis.models.procedure import Procedure
+from analysis.models.procedure import Procedure, by_shape, choose
+from analysis.models.steps import STEPS
+from analysis.models.steps.pipeline import Pipeline
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
 from analysis.resampling.validation import validate
 from analysis.results.verdicts import against_guessing
 
-LEVEL = 0.05  # one-sided, since only a better rival is a finding; it is shared among them
+RIVAL_LEVEL = 0.05  # one-sided, since only a better rival is a finding; the rivals share it
+
+
+class NextStep(NamedTuple):
+    """The one change that the report advises."""
+
+    changes: dict[str, Any]  # to the parameters
+    validation: Validation | None  # of the advised procedure on the same folds, if affordable
 
 
 class Comparison:
-    """Other methods beside the user's procedure, all on the same folds.
+    """The user's procedure and its rivals, all on the same folds.
 
-    `other_plans` holds the same procedure with other units, under which a claim must hold too.
+    Rivals go by the name of their method, or by the parameter of their step. They depend on the
+    table alone, so every report on it lists the same ones.
     """
 
     def __init__(
@@ -35,86 +46,135 @@ class Comparison:
         other_plans: list[Procedure],
         options: dict[str, Any],
     ) -> None:
-        self.procedure, self.options = procedure, options
+        """`other_plans` holds the procedure with other units, under which a claim must hold too."""
+        self.procedure, self.model, self.options = procedure, model, options
+        self.methods = _rivals(procedure, options["components"])
         self.skipped: dict[str, str] = {}
-        self.validations: dict[str, Validation] = {}
-        rivals = self._possible_rivals()
-        folds = self._affordable_folds(procedure.work)
+
+        folds = self._folds(procedure, procedure.work)
         self.k_fold = quoted
         if quoted.scheme != folds.scheme:
             [self.k_fold] = validate(procedure, [procedure.method], folds, keep_odds=False)
-        works = [each.work(*procedure.sample.dimensions) for each in [procedure.method, *rivals]]
-        folds = self._affordable_folds(max(works))
-        self.own = replace(
-            self.k_fold, scheme=folds.scheme, classes=self.k_fold.classes[: folds.n_repeats]
-        )
-        others = [rival for rival in rivals if rival != procedure.method]
-        validated = validate(procedure, others, folds, keep_odds=False)
-        outcomes = dict(zip(others, validated, strict=True))
-        for rival in rivals:
-            if rival in outcomes and outcomes[rival].n_singular:
-                self.skipped[rival.name] = "a group's covariance is singular in some of the folds"
-            else:
-                self.validations[rival.name] = outcomes.get(rival, self.own)
-        self.others = {k: each for k, each in self.validations.items() if each is not self.own}
 
-    def _affordable_folds(self, work: float) -> plans.Folds:
-        sample, n_folds = self.procedure.sample, self.options["n_folds"]
+        # The comparison gets as many of those repeats as its slowest member can afford.
+        rivals = {name: each for name, each in self.methods.items() if self._can_run(name, each)}
+        slowest = max([procedure.work, *map(self._work, rivals.values())])
+        self.folds = self._folds(procedure, slowest)
+        classes = self.k_fold.classes[: self.folds.n_repeats]
+        self.own = replace(self.k_fold, scheme=self.folds.scheme, classes=classes)
+        self.others = self._validate({k: v for k, v in rivals.items() if v != procedure.method})
+        compared = (name for name in rivals if name not in self.skipped)
+        self.validations = {name: self.others.get(name, self.own) for name in compared}
+
+        self.verdicts = {name: self._verdict(self.own, each) for name, each in self.others.items()}
+        for other in other_plans:
+            self._confirm(other, slowest)
+        self.next_step = self._advise()
+
+    @property
+    def better(self) -> list[str]:
+        """The rivals that are clearly better, the best first."""
+        names = [name for name, verdict in self.verdicts.items() if verdict == "better"]
+        return sorted(names, key=lambda name: self.loss(self.others[name]))
+
+    def loss(self, validation: Validation) -> float:
+        """Return the error, with each mistake weighted as the rule weighs it."""
+        return float(np.mean(mistake_costs(self.model) * validation.wrong.to_numpy()))
+
+    def _work(self, method: Method) -> float:
+        return method.work(*self.procedure.sample.dimensions)
+
+    def _folds(self, procedure: Procedure, work: float) -> plans.Folds:
+        sample, n_folds = procedure.sample, self.options["n_folds"]
         n_repeats = budget.n_repeats(work, n_folds, self.options["n_repeats"])
         n_folds = min(n_folds, sample.units.count)
         return plans.Folds(sample, n_folds, n_repeats, self.options["seed"])
 
-    def _possible_rivals(self) -> list[Method]:
-        procedure, components, rivals = self.procedure, self.options["components"], []
-        for method in REGISTRY:
-            [rival] = method.variants(
-                procedure.sample, None if components == "best" else components
-            )
-            cost = self.options["n_folds"] * rival.work(*procedure.sample.dimensions)
-            try:
-                if rival != procedure.method and cost > budget.RIVAL:
-                    raise Undefined(budget.TOO_SLOW)
-                rival.check(procedure.sample)
-                rivals.append(rival)
-            except Undefined as reason:
-                self.skipped[rival.name] = str(reason)
-        return rivals
+    def _can_run(self, name: str, rival: Method) -> bool:
+        cost = self.options["n_folds"] * self._work(rival)
+        try:
+            if rival != self.procedure.method and cost > budget.RIVAL:
+                raise Undefined(budget.TOO_SLOW)
+            rival.check(self.procedure.sample)
+        except Undefined as reason:
+            self.skipped[name] = str(reason)
+        return name not in self.skipped
+
+    def _validate(self, rivals: dict[str, Method]) -> dict[str, Validation]:
+        found = validate(self.procedure, list(rivals.values()), self.folds, keep_odds=False)
+        for name, validation in zip(rivals, found, strict=True):
+            if validation.n_singular:
+                self.skipped[name] = "a group's covariance is singular in some of the folds"
+        return {k: each for k, each in zip(rivals, found, strict=True) if k not in self.skipped}
+
+    def _verdict(self, own: Validation, rival: Validation) -> str:
+        """Say whether a rival's loss is "better" or "worse" than the rule's own, or "unclear".
+
+        To be better it must also beat guessing. Otherwise, on noise, the method that most often
+        names the largest group would win.
+        """
+        costs = mistake_costs(self.model)
+        gains = costs * (own.wrong.to_numpy() - rival.wrong.to_numpy())
+        margin = paired_margin(gains, costs, own.clusters, RIVAL_LEVEL / len(self.others))
+        if gains.mean() > margin and against_guessing(rival, self.model).won:
+            return "better"
+        return "worse" if gains.mean() < -margin else "unclear"
+
+    def _confirm(self, other: Procedure, work: float) -> None:
+        """Withdraw each verdict of "better" that fails when other units are held out."""
+        if not (better := self.better):
+            return
+        methods = [other.method, *(self.methods[name] for name in better)]
+        self.verdicts |= dict.fromkeys(better, "unclear")
+        with suppress(Undefined):  # there may be no folds that keep every group
+            own, *rivals = validate(other, methods, self._folds(other, work), keep_odds=False)
+            for name, rival in zip(better, rivals, strict=True):
+                if self._verdict(own, rival) == "better":
+                    self.verdicts[name] = "better"
+
+    def _advise(self) -> NextStep | None:
+        """Advise `best`, whose error includes the choice, unless it would lose the gain.
+
+        Naming the winning rival instead would let these same folds pick it and praise it. That is
+        done only for a rival that `best` does not try.
+        """
+        if not self.better or self.options["method"] == "best":
+            return None
+        resets = {name: None for name in ("components", *STEPS) if self.options[name] is not None}
+        procedure, leader = self.procedure, self.better[0]
+        best = choose(procedure.sample, procedure.decision, "best")
+        validation = None
+        if len(self.folds) * self._work(best) <= budget.RIVAL:
+            [validation] = validate(procedure, [best], self.folds, keep_odds=False)
+        halfway = (self.loss(self.own) + self.loss(self.others[leader])) / 2
+        loses_gain = validation is None or self.loss(validation) > halfway
+        if loses_gain and not self.methods[leader].tried_by_best:
+            return NextStep({"method": leader, **resets}, None)
+        return NextStep({"method": "best", **resets}, validation)
 
 
-def compare(model: Model, own: Validation, others: dict[str, Validation]) -> dict[str, str]:
-    """For each other method: is its `loss` "better" or "worse" than the rule's own, or "unclear"?
-
-    To be better it must also beat guessing, since on noise the method that most often names the
-    largest group would win.
-    """
-    costs, verdicts = mistake_costs(model), dict.fromkeys(others, "unclear")
-    for name, other in others.items():
-        gains = costs * (own.wrong.to_numpy() - other.wrong.to_numpy())
-        margin = _margin(gains, costs, own.clusters, LEVEL / len(others))
-        if gains.mean() > margin and against_guessing(other, model).won:
-            verdicts[name] = "better"
-        elif gains.mean() < -margin:
-            verdicts[name] = "worse"
-    return verdicts
-
-
-def loss(model: Model, validation: Validation) -> float:
-    """The error, with each mistake weighted as the rule weighs it."""
-    return float(np.mean(mistake_costs(model) * validation.wrong.to_numpy()))
+def _rivals(procedure: Procedure, components: Any) -> dict[str, Method]:
+    """Return every method on all the predictors, and `auto` after each step that may help."""
+    sample, fixed = procedure.sample, None if components == "best" else components
+    rivals = {method.name: method.variants(sample, fixed)[0] for method in REGISTRY}
+    for name, kind in STEPS.items():
+        if steps := kind.worth_trying(sample):
+            rivals[name] = Pipeline(steps[0], by_shape(sample))
+    return rivals
 
 
 def mistake_costs(model: Model) -> Array:
-    """(n,) What the priors and the threshold imply that each row's mistake costs; the mean is 1."""
+    """Return what the priors and threshold imply that each row's mistake costs. The mean is 1."""
     codes = model.group_numbers
     by_row = (model.priors / model.sizes).to_numpy()[codes] * model.decision.costs(codes)
     return by_row / by_row.mean()
 
 
-def _margin(gains: Array, costs: Array, clusters: pd.Series | None, level: float) -> float:
-    """The mean gain that chance exceeds with this probability, if neither rule is better.
+def paired_margin(gains: Array, costs: Array, clusters: pd.Series | None, level: float) -> float:
+    """Return the mean gain that chance exceeds with this probability, if neither rule is better.
 
     For rows and one repeat this is McNemar's test. Repeats add no rows, so they are not allowed to
-    narrow it; and a cluster's gains are summed before they are squared.
+    narrow it. A cluster's gains are summed before they are squared.
     """
     variance, units = np.abs(gains) @ costs, len(gains)
     if clusters is not None:

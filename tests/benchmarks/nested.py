@@ -20,12 +20,12 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from analysis import bootstrap, cross_validate, fit, leave_one_out
-from analysis.models.methods.pca_lda import COUNTS_TRIED
+from analysis.models.methods.pca_lda import COMPONENT_COUNTS
 
 
 def best_method():
     X, y = make_table(200, 20, 2)
-    reducers = [make_pipeline(StandardScaler(), PCA(k)) for k in COUNTS_TRIED if k <= 20]
+    reducers = [make_pipeline(StandardScaler(), PCA(k)) for k in COMPONENT_COUNTS if k <= 20]
     shrunk = LinearDiscriminantAnalysis("lsqr", shrinkage="auto")
     rules = [LinearDiscriminantAnalysis(), shrunk, QuadraticDiscriminantAnalysis()]
     assert len(reducers) + len(rules) == len(fit(X, y, "best").candidates)

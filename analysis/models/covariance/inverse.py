@@ -1,4 +1,8 @@
-"""The inverse of the pooled covariance, and what stands for it when there is none."""
+"""The inverse of the pooled covariance, and what stands for it when there is none.
+
+A direction that does not vary within the groups is dropped, unless the groups differ along it. It
+is then a *separator*, and gets so small a variance that it decides the class.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.models.arrays import Array, diagonals, inverses, norms, product, reciprocal
+from analysis.models.arrays import Array, diagonals, inverses, norms, reciprocal
 from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import SINGULAR, Covariance, Spectrum
 
@@ -35,7 +39,7 @@ class Standardised:
 
     @cached_property
     def separator_weights(self) -> Array:
-        """(B, p) 1 / floored variance for columns that differ between groups and not within."""
+        """The reciprocal (B, p) of the variance that each separating column gets; 0 for others."""
         if self.varies.all():
             return np.zeros_like(self.scale)
         steps = np.diff(np.sort(self.moments.means, axis=1), axis=1)
@@ -45,7 +49,7 @@ class Standardised:
         return reciprocal(floor, ~self.varies & np.isfinite(least))
 
     def with_separators(self, precision: Precision) -> Precision:
-        """Give those columns their weight, whatever a method has made of the others."""
+        """Give the separating columns their weight, whatever a method has made of the others."""
         weights = self.separator_weights
         if not weights.any():
             return precision
@@ -56,8 +60,8 @@ class Standardised:
         dimension = precision.dimension + np.count_nonzero(weights, axis=1)
         return replace(precision, apply=apply, dimension=dimension)
 
-    def hidden_gap(self, spectrum: Spectrum, part: Array | slice = slice(None)) -> Array:
-        """(B,) The squared gap between group means along directions with no variance, or 0."""
+    def separating_gap(self, spectrum: Spectrum, part: Array | slice = slice(None)) -> Array:
+        """Return the squared gap (B,) between group means along the directions without variance."""
         means = self.moments.means[part]
         gaps = (means[:, 1:] - means[:, :1]) * self.scale[part, None]
         seen = spectrum.expand(spectrum.project(gaps) * (spectrum.values >= SINGULAR)[:, None])
@@ -66,8 +70,10 @@ class Standardised:
         left = (spectrum.values * (spectrum.values < SINGULAR)).max(axis=1)
         return hidden * (hidden > 100 * np.maximum(left, 1e-14) + 1e-14 * whole)
 
+    hidden_gap = separating_gap
+
     def spare_rows(self, part: Array) -> Array:
-        """(B,) Distinct rows - K - p. Below 0, too few rows explain a singular covariance."""
+        """Return distinct rows - K - p (B,). If it is negative, the covariance must be singular."""
         sample, counts = self.moments.sample, self.moments.counts[part]
         needed = len(sample.sizes) + self.varies[part].sum(axis=1)
         spare = np.count_nonzero(counts, axis=1) - needed
@@ -94,6 +100,7 @@ def invert(standard: Standardised, shrinkage: Array | None = None) -> Precision:
 
 
 def _directly(standard: Standardised, shrinkage: Array) -> Precision:
+    """Invert the p x p matrices, and turn to eigenvalues for any that may be singular."""
     correlations = standard.correlation.array
     matrices = correlations * (1 - shrinkage)[:, None, None]
     diagonals(matrices)[:] = 1  # also for a constant column, whose scale of 0 removes it
@@ -104,11 +111,14 @@ def _directly(standard: Standardised, shrinkage: Array) -> Precision:
         inverse[doubtful] = careful.apply(np.eye(matrices.shape[1])[None])
         dimension[doubtful] = careful.dimension
     trace = np.einsum("bij,bij->b", inverse, correlations)
-    return Precision(lambda vectors: product(vectors, inverse), dimension, trace)
+    return Precision(lambda vectors: vectors @ inverse, dimension, trace)
 
 
 def _through_rows(standard: Standardised, shrinkage: Array) -> Precision:
-    """Woodbury's identity, for R = Z'Z with few rows: only a matrix the size of ZZ' is inverted."""
+    """Invert through the m rows Z of a wide table, for which R = Z'Z, by Woodbury's identity.
+
+    With s the shrinkage, the inverse is (I - (1 - s) Z' (s I + (1 - s) ZZ')^-1 Z) / s.
+    """
     rows, gram = standard.correlation.array, standard.correlation.gram
     amount = shrinkage[:, None, None]
     matrices = gram * (1 - amount)
@@ -131,10 +141,10 @@ def _by_eigenvalues(
     rest = reciprocal(amount, amount >= SINGULAR)  # the weight of directions that do not vary
     rows_allow = np.count_nonzero(standard.moments.counts[part], axis=1) > p
     if (suspect := (rest == 0) & (rank < p) & rows_allow).any():
-        gap = standard.hidden_gap(spectrum, part)
+        gap = standard.separating_gap(spectrum, part)
         suspect &= gap > 0
         suspect[suspect] = standard.spare_rows(part[suspect]) >= 0
-        # 100 SDs for a small gap too, as far as the other directions' digits allow.
+        # Even a small gap becomes 100 SDs, as far as the digits of the other directions allow.
         rest[suspect] = np.clip(1e4 / gap[suspect], 1 / SINGULAR, 1e12)
     shrunk = (1 - amount[:, None]) * spectrum.values + amount[:, None]
     weights = (reciprocal(shrunk, kept) - kept * rest[:, None])[:, None]

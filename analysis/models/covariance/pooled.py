@@ -1,6 +1,13 @@
 """Group means and the pooled covariance of many resamples at once.
 
-A resample is a row of case counts: how many times it uses each row of the sample.
+There are two ways to get them. The quick one works from sums. With r_i the residual of row i from
+its group's mean in the whole sample, and c_i its count in a resample,
+
+    the shift of group k's mean is d_k = (the sum of c_i r_i over the group) / n_k, and
+    the within-group scatter is W = the sum of c_i r_i r_i' - the sum of n_k d_k d_k'.
+
+Those sums are matrix products, which serve all the resamples at once. The other way takes each
+resample's own residuals. It serves for wide tables, and where the subtraction would lose digits.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,12 +19,10 @@ import numpy as np
 from analysis.models.arrays import (
     BLOCK_CELLS,
     CACHE_CELLS,
-    TINY,
     Array,
     chunks,
     diagonals,
     positions_where,
-    product,
     reciprocal,
 )
 from analysis.models.covariance.stacks import SINGULAR, Covariance
@@ -36,25 +41,24 @@ class Moments:
     means: Array  # (B, K, p), measured from the sample's origin
     covariance: Covariance  # pooled, divided by n - K
     noise: Array  # (B, p) a variance up to this is rounding error
-    # (B, p) scale -> (B,) the sum over cases of |scaled residual|^4, which Ledoit-Wolf needs
+    # Given a scale (B, p), it returns the sum (B,) of |scaled residual|^4, for the shrinkage.
     fourth_powers: Callable[[Array], Array]
 
     @cached_property
     def scale(self) -> Array:
-        """(B, p) 1 / the within-group standard deviations; 0 for a column that does not vary."""
+        """The reciprocals (B, p) of the within-group SDs, with 0 for a constant column."""
         variances = self.covariance.variances
         return np.sqrt(reciprocal(variances, variances > self.noise))
 
     @cached_property
     def rank(self) -> Array:
-        """(B,) The number of directions that vary within the groups."""
+        """The number (B,) of directions that vary within the groups."""
         values = np.linalg.eigvalsh(self.covariance.scaled(self.scale).gram)
         return (values >= SINGULAR).sum(axis=1)
 
     @cached_property
-    def overall(self) -> tuple[Array, Covariance, Covariance]:
-        """The scale (B, p) to unit total variance; and in those units, the within-group and the
-        total covariance."""
+    def in_total_units(self) -> tuple[Array, Covariance, Covariance]:
+        """The scale (B, p) to unit total variance, and the within and total covariances in it."""
         sizes = self.sizes[:, :, None]
         grand = (sizes * self.means).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
         between = (self.means - grand) * np.sqrt(
@@ -67,35 +71,33 @@ class Moments:
 
 
 def degrees_of_freedom(sizes: Array) -> Array:
-    """(B, K) group sizes -> (B,) n - K."""
+    """Return n - K (B,), and at least 1, for the groups' sizes (B, K)."""
     return np.maximum(sizes.sum(axis=1) - sizes.shape[1], 1)
 
 
 def moments_of(sample: Sample, counts: Array) -> Iterator[tuple[Array, Moments]]:
-    """The moments of all the resamples, in parts, each with the positions that it covers."""
+    """Yield the moments of the resamples in parts, each after the positions that it covers."""
     n, p = sample.shape
     pending = np.arange(len(counts))
     if p <= n // 2 or p <= np.count_nonzero(counts, axis=1).max():
         sizes, shifts, scatter, accurate = _from_sums(sample, counts)
         if accurate.any():
-            part = slice(None) if accurate.all() else accurate
-            yield (
-                pending[part],
-                _pool(sample, counts[part], sizes[part], shifts[part], scatter[part]),
-            )
+            kept = slice(None) if accurate.all() else accurate  # a slice makes no copy
+            moments = _pool(sample, counts[kept], sizes[kept], shifts[kept], scatter[kept])
+            yield pending[kept], moments
         pending = pending[~accurate]
     for part in chunks(len(pending), 4 * CACHE_CELLS // (n * p)):
         yield pending[part], _from_rows(sample, counts[pending[part]])
 
 
 def whole_moments(sample: Sample) -> Moments:
-    """The moments of the sample itself."""
+    """Return the moments of the sample itself."""
     [(_, moments)] = moments_of(sample, sample.whole)
     return moments
 
 
 def weighted_covariance(sample: Sample, weights: Array) -> Covariance:
-    """The pooled covariance alone, in one stack, for weights (B, n)."""
+    """Return just the pooled covariances, as one stack, for weights (B, n)."""
     n, p = sample.shape
     if p > n:
         return _from_rows(sample, weights).covariance
@@ -107,52 +109,60 @@ def weighted_covariance(sample: Sample, weights: Array) -> Covariance:
 
 
 def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Array]:
-    """Sizes, means less the centres, and scatter; and which resamples kept their digits."""
+    """Return the n_k, the d_k and W, with a flag for each resample whose W has kept its digits."""
     n, p = sample.shape
-    # Sums over the stack as its innermost axis are far quicker when the matrices are tiny.
-    order = "F" if p <= TINY else "C"
-    sums = np.zeros((len(counts), len(sample.sizes), p + 1), order=order)  # type: ignore[call-overload]
+    sums = np.zeros((len(counts), len(sample.sizes), p + 1))  # a last column of ones gives n_k
     for k, span in enumerate(sample.spans):
         x, weights = sample.x[span], counts[:, span]
         for part in chunks(len(x), CACHE_CELLS // max(p, min(len(counts), 256))):
-            terms = np.ones((part.stop - part.start, p + 1))
-            np.subtract(x[part], sample.centres[k], out=terms[:, :p])
-            sums[:, k] += weights[:, part].astype(float) @ terms
+            residuals = np.ones((part.stop - part.start, p + 1))
+            np.subtract(x[part], sample.centres[k], out=residuals[:, :p])
+            sums[:, k] += weights[:, part].astype(float) @ residuals
     sums, sizes = sums[:, :, :p], sums[:, :, p]
     shifts = sums / sizes[:, :, None]
 
-    dense = len(counts) >= 8 and np.count_nonzero(counts[0] != 1) * len(counts) > 4 * n
-    squares = _packed_squares(sample, counts) if dense else _changed_squares(sample, counts)
-    started_from = diagonals(squares) + (0 if dense else np.diag(sample.scatter))
-    squares -= product(sums.mT, shifts)
-    return sizes, shifts, squares, (diagonals(squares) >= CANCELLATION * started_from).all(axis=1)
+    # Correcting is the quicker while the resamples together change only a few times n counts.
+    if len(counts) >= 8 and np.count_nonzero(counts[0] != 1) * len(counts) > 4 * n:
+        squares = _squares_by_product(sample, counts)
+        largest_term = diagonals(squares).copy()
+    else:
+        squares = _squares_by_correction(sample, counts)
+        largest_term = diagonals(squares) + np.diag(sample.scatter)
+    squares -= sums.mT @ shifts
+    accurate = np.all(diagonals(squares) >= CANCELLATION * largest_term, axis=1)
+    return sizes, shifts, squares, np.asarray(accurate)
 
 
-def _packed_squares(sample: Sample, counts: Array) -> Array:
-    """(B, p, p) sums of squares and products: counts times each row's p(p + 1)/2 products."""
+def _squares_by_product(sample: Sample, counts: Array) -> Array:
+    """Return the sums of c_i r_i r_i' (B, p, p), as the counts times each row's own products.
+
+    The matrices are symmetric, so only their upper triangles are computed.
+    """
     n, p = sample.shape
     unpack = _packed_positions(p)
     width = p * (p + 1) // 2
     packed = np.zeros((width, len(counts)))
-    for part in chunks(n, min(max(4 * CACHE_CELLS // width, 128), 8 * BLOCK_CELLS // width, 2048)):
+    rows_in_cache, rows_in_memory = 4 * CACHE_CELLS // width, 8 * BLOCK_CELLS // width
+    for part in chunks(n, min(max(rows_in_cache, 128), rows_in_memory, 2048)):
         columns = np.ascontiguousarray(sample.residuals(part).T)
         products = np.empty((width, columns.shape[1]))
         for j in range(p):
             np.multiply(columns[j], columns[j:], out=products[unpack[j, j] : unpack[j, -1] + 1])
         packed += products @ counts[:, part].astype(float).T
-    return packed[unpack].transpose(2, 0, 1) if p <= TINY else packed.T.take(unpack, axis=1)
+    return packed.T.take(unpack, axis=1)
 
 
 @cache
 def _packed_positions(p: int) -> Array:
+    """Return where each entry of a symmetric p x p matrix is in its flattened upper triangle."""
     rows, columns = np.triu_indices(p)
     positions = np.empty((p, p), dtype=np.intp)
     positions[rows, columns] = positions[columns, rows] = np.arange(len(rows))
     return positions
 
 
-def _changed_squares(sample: Sample, counts: Array) -> Array:
-    """The same sums from the whole table's, corrected for the rows whose count is not 1."""
+def _squares_by_correction(sample: Sample, counts: Array) -> Array:
+    """Return the same sums, by correcting the whole sample's for each count that is not 1."""
     squares = np.repeat(sample.scatter[None], len(counts), axis=0)
     changed = positions_where(counts != 1)
     for part in chunks(changed.shape[1], max(CACHE_CELLS // squares[:, 0].size, 256)):
@@ -170,7 +180,7 @@ def _pool(sample: Sample, counts: Array, sizes: Array, shifts: Array, scatter: A
 
 
 def _fourth_powers(sample: Sample, counts: Array, shifts: Array, scale: Array) -> Array:
-    """Expands |(r - shift) * scale|^2 so that every resample shares the products of r."""
+    """Sum |(r - d) * scale|^4 over the cases. The square is expanded, so that all share r^2."""
     weights, total = scale**2, np.zeros(len(counts))
     for k, span in enumerate(sample.spans):
         shift, x, used = shifts[:, k], sample.x[span], counts[:, span]
@@ -183,7 +193,7 @@ def _fourth_powers(sample: Sample, counts: Array, shifts: Array, scale: Array) -
 
 
 def _from_rows(sample: Sample, counts: Array) -> Moments:
-    """Moments from each resample's own residuals: for wide tables, and where sums cancel."""
+    """Return the moments from each resample's own residuals."""
     sizes = sample.group_sizes(counts)
     rows = np.empty((len(counts), *sample.shape))
     means = np.empty((len(counts), *sample.centres.shape))
@@ -208,5 +218,5 @@ def _from_rows(sample: Sample, counts: Array) -> Moments:
 
 
 def _noise(sample: Sample, means: Array) -> Array:
-    """Values that differ only in their last two bits are the same value."""
+    """Return the variance (B, p) that values differing only in their last two bits can have."""
     return (4 * np.finfo(float).eps * np.abs(means + sample.origin).max(axis=1)) ** 2

@@ -21,16 +21,16 @@ class Spectrum:
     rows: Array | None
 
     def project(self, points: Array) -> Array:
-        """(B, r, p) -> (B, r, m) coordinates along the axes."""
+        """Return the coordinates (B, r, m) of points (B, r, p) along the axes."""
         return (points if self.rows is None else points @ self.rows.mT) @ self.vectors
 
     def expand(self, coordinates: Array) -> Array:
-        """(B, r, m) -> (B, r, p), the transpose of `project`."""
+        """Return the points (B, r, p) that have these coordinates (B, r, m)."""
         points = coordinates @ self.vectors.mT
         return points if self.rows is None else points @ self.rows
 
     def leading(self, count: Array) -> "Spectrum":
-        """The first count[b] axes of each matrix; zeros pad the shorter ones."""
+        """Keep the first count[b] axes of each matrix b. Zeros pad the shorter ones."""
         kept = np.arange(count.max()) < count[:, None]
         width = kept.shape[1]
         vectors = self.vectors[:, :, :width] * kept[:, None]
@@ -39,7 +39,7 @@ class Spectrum:
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """Either the matrices (B, p, p), or *wide*: rows Z (B, m, p), m < p, standing for Z'Z."""
+    """B matrices (B, p, p). If they are *wide*, m < p rows Z (B, m, p) stand for Z'Z."""
 
     array: Array
 
@@ -58,20 +58,20 @@ class Covariance:
         return diagonals(self.array)
 
     def scaled(self, scale: Array) -> "Covariance":
-        """The covariance after multiplying the columns by scale (B, p)."""
+        """Return the covariance after multiplying the columns by scale (B, p)."""
         array = self.array * scale[:, None]
         if not self.wide:
             array *= scale[:, :, None]
         return Covariance(array)
 
     def plus_rows(self, rows: Array) -> "Covariance":
-        """The sum with rows' rows, for rows (B, r, p)."""
+        """Add the sums of squares and products of further rows (B, r, p)."""
         if self.wide:
             return Covariance.of_rows(np.concatenate([self.array, rows], axis=1))
         return Covariance(self.array + rows.mT @ rows)
 
     def trace_with(self, apply: Callable[[Array], Array]) -> Array:
-        """(B,) The trace of its product with a matrix that is known by what it does to rows."""
+        """Return the trace (B,) of its product with a matrix that is given as a function."""
         applied = apply(self.array)
         if self.wide:
             return np.einsum("bij,bij->b", applied, self.array)

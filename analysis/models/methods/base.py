@@ -12,76 +12,89 @@ from analysis.models.arrays import Array
 from analysis.models.rules import Rules
 from analysis.models.sample import Sample
 
-CALL = 3e6  # the work of calling a method, however little it is given to do
+CALL_WORK = 3e6  # the work of calling a method, however little it is given to do
 
 
 class Method:
-    """Only `fit` is required. The rest are abilities, with defaults that suit any method."""
+    """A way to classify. It needs a name, a title and `fit`; the other defaults suit any method."""
 
     name: str
     title: str
-    contender = True  # whether `best` considers it
-    slow_refits = False  # whether those of leave-one-out can take several times their `work`
-    fits_in_bulk = False  # whether a whole block of fits is quick, and much quicker than its parts
+    tried_by_best = True
+    plain = False  # whether it inverts the pooled covariance as it is
+    slow_refits = False  # whether the refits of leave-one-out can take several times their `work`
+    fits_in_bulk = False  # whether a block of fits is much quicker than its parts
     choice_variance = 0.0  # what a choice inside each fit adds to the variance of a left-out error
 
+    # Fitting
+
     def fit(self, sample: Sample, counts: Array) -> Rules:
-        """One rule for each row of case counts (B, n)."""
+        """Fit one rule for each row of case counts (B, n)."""
         raise NotImplementedError
 
     @staticmethod
     def fit_several(methods: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Rules]:
-        """The rules of each of several methods of this kind, which may be able to share work."""
+        """Fit several methods of this kind. A subclass may share work among them."""
         return (method.fit(sample, counts) for method in methods)
 
     def fit_whole(self, sample: Sample) -> "Fit":
-        """The rule for the table itself, with what there is to say about it."""
+        """Fit the sample itself, and keep the facts that a report can show."""
         return Fit(self, self.fit(sample, sample.whole))
 
     def check(self, sample: Sample) -> None:
-        """Raise Undefined if the method does not exist for this table."""
+        """Raise Undefined if the method does not exist for this sample."""
 
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
-        """Log odds (K, n) with each unit left out, but for the rows that need a refit."""
+        """Return leave-one-out log odds (K, n) by a shortcut, and the rows that need a refit."""
         return np.empty((len(sample.sizes), len(sample.x))), np.arange(len(sample.x))
 
     def variants(self, sample: Sample, components: Any) -> list["Method"]:
-        """The forms of this method that `components` allows, simplest first."""
+        """Return the forms of this method that `components` allows, simplest first."""
         return [self]
 
+    # Describing itself
+
+    @property
+    def full_title(self) -> str:
+        """The title, with whatever tells this variant from the others."""
+        return self.title
+
+    def describe(self, fit: "Fit") -> str:
+        """Complete the sentence "Cases were classified by ..." of a Methods paragraph."""
+        return self.full_title
+
+    # What a validation needs to know
+
     def work(self, n: int, p: int, groups: int) -> float:
-        """Roughly in proportion to the time of one fit: 1e10 is a second or two."""
+        """Estimate the time of one fit, in units of which 1e10 take a second or two."""
         return n * (p + groups) * (min(n, p) + 50)
 
     def effective_predictors(self, sample: Sample) -> float:
-        """The predictors with which plain LDA would be as unsteady. The interval widens with it."""
+        """Return the number of predictors with which plain LDA would be as unstable."""
         return sample.shape[1]
 
     def needs_balanced_folds(self, sample: Sample) -> bool:
-        """Whether many predictors would turn its rule against a group that has lost a unit."""
+        """Say whether, on a wide table, the rule turns against a group that has lost a unit."""
         return True
-
-    def describe(self) -> str:
-        """The title, with whatever tells this variant from the others."""
-        return self.title
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One rule. Each method fills in the facts that it has."""
+    """One rule for a whole sample. Each method and step fills in the facts that it has."""
 
     method: Method
     rules: Rules
-    functions: Array | None = None  # (K, p + 1) classification functions, constant last
+    functions: Array | None = None  # (K, p + 1) classification functions, with the constant last
     n_components: int | None = None
     shrinkage: float | None = None
-    selected: Array | None = None  # columns, in order of entry
-    steps: pd.DataFrame | None = None
-    choice: str | None = None
-    candidates: pd.Series | None = None
+    steps: tuple[Any, ...] = ()  # the fitted steps that come before the method
+    selected: Array | None = None  # the columns that those keep, strongest first
+    entries: pd.DataFrame | None = None  # the columns that a search entered and removed
+    choice: str | None = None  # the title of the candidate that `best` chose
+    candidates: pd.Series | None = None  # each candidate's mistakes
 
 
 def fit_all(methods: Sequence[Method], sample: Sample, counts: Array) -> Iterator[Rules]:
-    """The rules of each method. Neighbours of one kind share their work."""
+    """Yield the rules of each method in turn. Neighbours of one kind share their work."""
     for fit_several, alike in groupby(methods, lambda method: method.fit_several):
         yield from fit_several(list(alike), sample, counts)

@@ -1,19 +1,110 @@
-"""Plain LDA, as MASS has it."""
+"""Plain LDA, as MASS has it, and its leave-one-out errors without refitting.
 
-from analysis.models.arrays import Array
+Let W be the within-group scatter. Leave out a row x of group c, whose residual is r = x - mean_c.
+With a = n_c / (n_c - 1), the scatter becomes W - a r r'. By the Sherman-Morrison formula, a vector
+d then has the squared length
+
+    d' W^-1 d + a (r' W^-1 d)^2 / (1 - a h),    where h = r' W^-1 r.
+
+The row lies at d = a r from its own group's new mean, and at d = x - mean_k from any other.
+"""
+
+import numpy as np
+
+from analysis.models.arrays import CACHE_CELLS, Array, chunks, reciprocal
 from analysis.models.covariance.inverse import Standardised, invert
-from analysis.models.covariance.pooled import Moments
-from analysis.models.methods.lda_left_out import left_out_log_odds
+from analysis.models.covariance.pooled import CANCELLATION, Moments, whole_moments
+from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.methods.base import Fit
 from analysis.models.methods.linear import Linear, Metric
 from analysis.models.sample import Sample
 
 
 class LDA(Linear):
     name, title = "lda", "LDA"
-    slow_refits = True  # the shortcut leaves only those that are nearly singular
+    plain = True
+    slow_refits = True  # the shortcut leaves the fits that are nearly singular
 
     def metric(self, moments: Moments) -> Metric:
         return Metric(invert(Standardised(moments)))
 
+    def describe(self, fit: Fit) -> str:
+        return "linear discriminant analysis (LDA; Fisher 1936)"
+
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
-        return left_out_log_odds(sample) or super().left_out(sample)
+        p = sample.shape[1]
+        if sample.units.clustered or p >= sample.freedom:
+            return super().left_out(sample)
+        standard = Standardised(whole_moments(sample))
+        if (margin := _safe_margin(standard)) is None:
+            return super().left_out(sample)
+
+        inverse = invert(standard).apply(np.eye(p)[None])[0] / sample.freedom
+        distances, remaining = _updated_distances(sample, standard.moments.means[0], inverse)
+        trusted = remaining > margin
+        if margin < 0.5 and not trusted.all():
+            rows, columns = _sole_holders(standard)
+            distances[:, rows] = _distances_without(sample, inverse, rows, columns)
+            trusted[rows] = True
+        distances *= -max(sample.freedom - 1, 1) / 2
+        return distances + np.log(sample.priors)[:, None], np.flatnonzero(~trusted)
+
+
+def _updated_distances(sample: Sample, means: Array, inverse: Array) -> tuple[Array, Array]:
+    """Return each left-out row's squared distances from the groups (K, n), and its 1 - a h."""
+    n, p = sample.shape
+    distances, remaining = np.empty((len(means), n)), np.empty(n)
+    for c, span in enumerate(sample.spans):
+        a, gaps = sample.sizes[c] / (sample.sizes[c] - 1), means[c] - means
+        between = np.einsum("kp,kp->k", gaps @ inverse, gaps)[:, None]
+        for part in chunks(sample.sizes[c], max(CACHE_CELLS // max(p, len(means)), 256)):
+            rows = slice(span.start + part.start, span.start + part.stop)
+            residuals = sample.x[rows] - sample.centres[c]
+            solved = residuals @ inverse
+            h, across = np.einsum("ip,ip->i", solved, residuals), gaps @ solved.T
+            remaining[rows] = 1 - a * h
+            growth = a * reciprocal(remaining[rows], remaining[rows] > CANCELLATION)
+            distances[:, rows] = between + 2 * across + h + growth * (across + h) ** 2
+            distances[c, rows] = a * h * growth
+    return distances, remaining
+
+
+def _safe_margin(standard: Standardised) -> float | None:
+    """Return the value of 1 - a h above which no eigenvalue can cross the cut-off for singularity.
+
+    Return None if one row fewer would change how the rule treats a direction without variance.
+    """
+    spectrum = standard.correlation.spectrum
+    separates = spectrum.values.min() < SINGULAR and standard.separating_gap(spectrum)[0] > 0
+    if separates and standard.spare_rows(np.array([0]))[0] < 1:
+        return None
+    ratios = np.maximum(spectrum.values[0], SINGULAR**2) / SINGULAR
+    return max(np.minimum(ratios, 1 / ratios).max(), CANCELLATION)
+
+
+def _sole_holders(standard: Standardised) -> tuple[Array, Array]:
+    """Return the rows that alone make a column vary, as for a text value used once, and theirs.
+
+    A column that the others determine is passed over, since more than it would be lost.
+    """
+    sample, spectrum = standard.moments.sample, standard.correlation.spectrum
+    without_variance = spectrum.vectors[0][:, spectrum.values[0] < SINGULAR]
+    determined = np.square(without_variance).sum(axis=1) > SINGULAR**2
+    unusual = sample.x != sample.origin
+    columns = np.flatnonzero((unusual.sum(axis=0) == 1) & ~determined)
+    return unusual[:, columns].argmax(axis=0), columns
+
+
+def _distances_without(sample: Sample, inverse: Array, rows: Array, columns: Array) -> Array:
+    """Return the squared distances (K, m) of those rows, for which 1 - a h is 0.
+
+    The refitted rule ignores the row's column. That column has absorbed the row already, so the
+    rest of W^-1 needs no update.
+    """
+    distances = np.empty((len(sample.sizes), len(rows)))
+    for k, size in enumerate(sample.sizes):
+        gaps = sample.x[rows] - sample.centres[k]
+        gaps[sample.codes[rows] == k] *= size / (size - 1)
+        gaps[np.arange(len(rows)), columns] = 0
+        distances[k] = np.einsum("ip,ip->i", gaps @ inverse, gaps)
+    return distances

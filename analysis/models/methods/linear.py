@@ -54,6 +54,7 @@ class Linear(Method):
 
 
 def _rules(moments: Moments, metric: Metric) -> LinearRules:
+    """Return the rules as log odds against the most central group, k."""
     means, sample, dimension = moments.means, moments.sample, metric.precision.dimension
     # Against a remote group, two close ones would both have huge odds, and lose their difference.
     spread = moments.covariance.variances[0] + moments.noise[0]

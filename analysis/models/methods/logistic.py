@@ -1,62 +1,62 @@
-"""The baseline: multinomial logistic regression, with a light ridge so that a fit always exists."""
-
-from typing import Any
+"""Multinomial logistic regression, with a light ridge penalty so that a fit always exists."""
 
 import numpy as np
-import pandas as pd
 from scipy import linalg
 
 from analysis.models.arrays import Array, reciprocal
 from analysis.models.decision import posteriors
-from analysis.models.methods.base import CALL, Fit
-from analysis.models.methods.refit import Refit
+from analysis.models.methods.base import CALL_WORK, Fit, Method
+from analysis.models.rules import AffineRules
 from analysis.models.sample import Sample
 
 PENALTY = 1e-4  # times half the sum of the squared coefficients of the standardised predictors
-CONVERGED = 1e-7  # the loss that a further step could save
-MOST_STEPS = 100
+CONVERGED = 1e-7  # Newton's method stops when a further step could save only this much loss
+MOST_NEWTON_STEPS = 100
 
 
-class Logistic(Refit):
-    def __init__(self) -> None:
-        super().__init__(RidgeLogistic())
-        self.name, self.title = "logistic", "logistic regression"
+class Logistic(Method):
+    name, title = "logistic", "logistic regression"
+    tried_by_best = False  # each fit is an iteration, which nested folds would make too slow
+
+    def fit(self, sample: Sample, counts: Array) -> AffineRules:
+        x = sample.x - sample.origin
+        fits = [_fit(x.repeat(times, axis=0), sample.codes.repeat(times)) for times in counts]
+        weights, intercepts = map(np.array, zip(*fits, strict=True))
+        # Each fit learns the shares of the groups in its own resample. The priors replace them.
+        intercepts += np.log(sample.priors / sample.group_sizes(counts))
+        return AffineRules(sample.origin, weights, intercepts - intercepts.mean(1, keepdims=True))
 
     def fit_whole(self, sample: Sample) -> Fit:
         rules = self.fit(sample, sample.whole)
-        [fitted] = rules.classifiers
-        order = np.argsort(sample.labels.get_indexer(fitted.classes_))
-        constants = fitted.intercepts[:, 0] - fitted.slopes @ fitted.centre
-        functions = np.column_stack([fitted.slopes[order], constants[order] + rules.reweighting])
-        return Fit(self, rules, functions)
+        constants = rules.intercepts[0] - rules.weights[0] @ sample.origin
+        return Fit(self, rules, np.column_stack([rules.weights[0], constants]))
+
+    def describe(self, fit: Fit) -> str:
+        return (
+            f"logistic regression, with a ridge penalty (Hoerl and Kennard 1970) of {PENALTY:g} "
+            "on the standardised predictors"
+        )
 
     def work(self, n: int, p: int, groups: int) -> float:
         size = (min(n, p) + 1) * (groups - 1)
-        step = n * (size + 60) * size / 3 + size**3 / 10 + CALL / 5
-        return super().work(n, p, groups) + 15 * step
+        newton_step = n * (size + 60) * size / 3 + size**3 / 10 + CALL_WORK / 5
+        return super().work(n, p, groups) + CALL_WORK + 15 * newton_step
 
 
-class RidgeLogistic:
-    """Fitted by Newton's method. The groups' coefficients add up to 0, so none is the reference."""
-
-    def fit(self, X: Any, y: Any) -> None:
-        x = np.asarray(X)
-        codes, self.classes_ = pd.factorize(np.asarray(y))
-        self.centre, spread = x.mean(axis=0), x.std(axis=0)
-        scale = reciprocal(spread, spread > 1e-14 * np.abs(self.centre))
-        standard = (x - self.centre) * scale
-        # A ridge keeps the coefficients within the span of the rows.
-        span = np.linalg.qr(standard.T)[0] if x.shape[1] > len(x) else np.eye(x.shape[1])
-        coefficients = _newton(np.column_stack([np.ones(len(x)), standard @ span]), codes)
-        self.intercepts = coefficients[:, :1]
-        self.slopes = coefficients[:, 1:] @ span.T * scale
-
-    def predict_proba(self, X: Any) -> Array:
-        return posteriors(self.slopes @ (np.asarray(X) - self.centre).T + self.intercepts)
+def _fit(x: Array, codes: Array) -> tuple[Array, Array]:
+    """Return the slopes (K, p) and the intercepts (K,), each adding up to 0 over the groups."""
+    centre, spread = x.mean(axis=0), x.std(axis=0)
+    scale = reciprocal(spread, np.ptp(x, axis=0) > 0)
+    standard = (x - centre) * scale
+    # The penalty keeps the coefficients within the span of the rows, which is small if p > n.
+    span = np.linalg.qr(standard.T)[0] if x.shape[1] > len(x) else np.eye(x.shape[1])
+    coefficients = _newton(np.column_stack([np.ones(len(x)), standard @ span]), codes)
+    slopes = coefficients[:, 1:] @ span.T * scale
+    return slopes, coefficients[:, 0] - slopes @ centre
 
 
 def _newton(design: Array, codes: Array) -> Array:
-    """Rows (n, q), the first column all ones, and their groups -> coefficients (K, q)."""
+    """Return the coefficients (K, q) for a design (n, q) whose first column is all ones."""
     (n, q), groups = design.shape, codes.max() + 1
     contrasts = linalg.helmert(groups).T  # (K, K - 1) orthonormal, each adding up to 0
     ridge = np.tile(np.where(np.arange(q) > 0, PENALTY, 0), groups - 1)
@@ -68,7 +68,7 @@ def _newton(design: Array, codes: Array) -> Array:
 
     free = np.zeros(len(ridge))
     loss, shares = evaluate(free)
-    for _ in range(MOST_STEPS):
+    for _ in range(MOST_NEWTON_STEPS):
         gradient = ((shares @ contrasts - contrasts[codes]).T @ design).ravel() + ridge * free
         curvature = _curvature(design, shares, contrasts) + np.diag(ridge + 1e-10)
         step = linalg.cho_solve(linalg.cho_factor(curvature, check_finite=False), gradient)
@@ -85,7 +85,7 @@ def _newton(design: Array, codes: Array) -> Array:
 
 
 def _curvature(design: Array, shares: Array, contrasts: Array) -> Array:
-    """The Hessian of minus the log likelihood: over rows, Cov(contrasts) times x x'."""
+    """Return the Hessian of the loss: the sum over rows of Cov(contrasts) times x x'."""
     expected, q = shares @ contrasts, design.shape[1]
     products = (expected[:, :, None] * design[:, None]).reshape(len(design), -1)
     by_group = np.array([(design * share[:, None]).T @ design for share in shares.T])

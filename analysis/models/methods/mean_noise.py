@@ -2,6 +2,14 @@
 
 That is T / n_k, where T = trace(S^-1 Sigma) for the shrunken covariance S. On a wide table it would
 hand every case to the group whose mean is best known, so shrinkage LDA's constants take it off.
+
+Sigma is unknown. With R the within-group correlations, t = trace(S^-1 R), s the shrinkage and
+f = n - K, the estimate for independent rows is
+
+    T = t / (1 - (1 - s) t / f) * f / (f - 2).
+
+With clusters, t is split as in a nested analysis of variance. A cluster of m rows then has its own
+T(m) = `within` + m `of_clusters`, and a group's T is a weighted mean over its clusters.
 """
 
 import numpy as np
@@ -12,11 +20,11 @@ from analysis.models.covariance.pooled import Moments, degrees_of_freedom, weigh
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.sample import Sample
 
-MOST_ROUNDS, SETTLED = 30, 1e-8
+MOST_ROUNDS, SETTLED = 30, 1e-8  # of the iteration for `of_clusters`; it usually takes a few
 
 
 def mean_noise(moments: Moments, precision: Precision, shrinkage: Array) -> Array:
-    """(B, K) T / n_k."""
+    """Return T / n_k (B, K)."""
     if moments.sample.units.clustered:
         return _Clustered(moments, precision, shrinkage).spread() / moments.sizes
     freedom = degrees_of_freedom(moments.sizes)
@@ -25,7 +33,7 @@ def mean_noise(moments: Moments, precision: Precision, shrinkage: Array) -> Arra
 
 
 def _left_out(trace: Array, shrinkage: Array, freedom: Array) -> Array:
-    """(B,) The mean squared distance of new cases, from that of the fitted ones, which S suits.
+    """Return the mean squared distance (B,) of new cases, given that of the fitted ones.
 
     Leaving a case out of S divides its distance by 1 - its leverage. Each has the mean leverage.
     """
@@ -34,12 +42,12 @@ def _left_out(trace: Array, shrinkage: Array, freedom: Array) -> Array:
 
 
 def _reciprocal_bias(freedom: Array) -> Array:
-    """The factor by which the reciprocal of an estimated variance is too large."""
+    """Return the factor by which the reciprocal of an estimated variance is too large."""
     return freedom / np.maximum(freedom - 2, 1)
 
 
 def _by_size(weights: Array, clusters: Sample) -> tuple[Array, Array]:
-    """Clusters' sizes (B, C) -> the sizes that occur (S,), and each group's number (B, K, S)."""
+    """Return the sizes (S,) that clusters have, and how many of each a group has (B, K, S)."""
     occurs = np.bincount(weights.ravel()) > 0
     occurs[0] = True
     shape = len(weights), len(clusters.sizes), int(occurs.sum())
@@ -50,7 +58,7 @@ def _by_size(weights: Array, clusters: Sample) -> tuple[Array, Array]:
 
 
 class _Clustered:
-    """As in a nested ANOVA, a cluster of m rows has its own T, of `within` + m `of_clusters`."""
+    """The nested analysis of variance. `unseen` is 1 less a cluster's leverage throughout."""
 
     def __init__(self, moments: Moments, precision: Precision, shrinkage: Array) -> None:
         clusters = moments.sample.cluster_means
@@ -65,12 +73,12 @@ class _Clustered:
         self.within = self._mean_square(precision.trace - self.trace, self.f_within)
 
     def spread(self) -> Array:
-        """(B, K) T. A large cluster pulls its group's mean, but along a line that S discounts."""
+        """Return T (B, K). A large cluster pulls its mean, but along a line that S discounts."""
         spreads, unseen = self._each_cluster(self._of_clusters())
         return self._mean(spreads, unseen) * _reciprocal_bias(self._variance_freedom())[:, None]
 
     def _of_clusters(self) -> Array:
-        """(B,) The value at which clusters of these sizes would give the trace that is seen."""
+        """Solve for the value (B,) at which clusters of these sizes give the trace that is seen."""
         seen = np.maximum(self._mean_square(self.trace, self.f_between) - self.within, 0)
         value = seen * self.f_between / self.freedom
         for _ in range(MOST_ROUNDS):
@@ -85,13 +93,13 @@ class _Clustered:
         return value
 
     def _each_cluster(self, of_clusters: Array) -> tuple[Array, Array]:
-        """(B, 1, S) For each size of cluster: its T, and 1 - its leverage."""
+        """Return T(m), and 1 less the leverage, for each size m of cluster (B, 1, S)."""
         spreads = self.within[:, None] + of_clusters[:, None] * self.sizes
         rate = (1 - self.shrinkage) / self.freedom
         return spreads[:, None], 1 / (1 + rate[:, None] * spreads)[:, None]
 
     def _mean(self, values: Array, unseen: Array) -> Array:
-        """(B, K) The mean over a group's clusters, weighted by their pull on its mean."""
+        """Average over each group's clusters (B, K), weighting them by their pull on its mean."""
         pulls = self.number * self.sizes * unseen
         return (pulls * values).sum(axis=2) / pulls.sum(axis=2)
 
@@ -99,7 +107,7 @@ class _Clustered:
         return _left_out(trace, self.shrinkage, freedom) * self.freedom / freedom
 
     def _variance_freedom(self) -> Array:
-        """(B,) Satterthwaite's degrees of freedom for a predictor's variance."""
+        """Return Satterthwaite's degrees of freedom for a predictor's variance."""
         scale = self.moments.scale
         varying = np.maximum(np.count_nonzero(scale, axis=1), 1)
         share = (self.between.variances * scale**2).sum(axis=1) / varying

@@ -9,11 +9,11 @@ from analysis.models.arrays import Array
 from analysis.models.covariance.inverse import Standardised, invert
 from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
-from analysis.models.methods.base import Method
+from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.linear import Linear, Metric
 from analysis.models.sample import Sample
 
-COUNTS_TRIED = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+COMPONENT_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # by `best`
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,31 @@ class PcaLDA(Linear):
     def variants(self, sample: Sample, components: Any) -> list[Method]:
         if components != "best":
             return [PcaLDA(components)]
-        counts = {min(count, sample.shape[1]) for count in COUNTS_TRIED if count <= sample.freedom}
+        counts = {min(k, sample.shape[1]) for k in COMPONENT_COUNTS if k <= sample.freedom}
         return [PcaLDA(count) for count in sorted(counts)]
 
-    def describe(self) -> str:
-        if self.components is None or self.components < 1:
-            return self.title
+    @property
+    def full_title(self) -> str:
+        if self.components is None:
+            return f"{self.title} with eigenvalues above 1"
+        if self.components < 1:
+            return f"{self.title} with {self.components:.0%} of the variance"
         noun = "component" if self.components == 1 else "components"
         return f"{self.title} with {self.components} {noun}"
 
+    def describe(self, fit: Fit) -> str:
+        kept = f"the first {fit.n_components} principal components (Hotelling 1933)"
+        if fit.n_components == 1:
+            kept = "the first principal component (Hotelling 1933)"
+        text = f"linear discriminant analysis (Fisher 1936) of {kept} of the correlation matrix"
+        if self.components is None:
+            return f"{text}, by the rule of eigenvalues above 1"
+        if self.components < 1:
+            return f"{text}, enough to explain {self.components:.0%} of the variance"
+        return text
+
     def metric(self, moments: Moments) -> Metric:
-        scale, within, total = moments.overall
+        scale, within, total = moments.in_total_units
         count = self._count(total.spectrum.values, moments)
         axes = total.spectrum.leading(count)
 
@@ -57,7 +71,7 @@ class PcaLDA(Linear):
         return Metric(precision, facts={"n_components": count})
 
     def _count(self, values: Array, moments: Moments) -> Array:
-        """(B,) The components to keep: at least one, and at most the within-group rank."""
+        """Count the components to keep (B,): at least one, and at most the within-group rank."""
         if self.components is None:
             count = (values > 1 + ROUNDING).sum(axis=1)
         elif self.components < 1:

@@ -6,20 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from analysis.errors import Undefined
-from analysis.models.arrays import (
-    CACHE_CELLS,
-    Array,
-    chunks,
-    diagonals,
-    inverses_and_logs,
-    norms,
-    product,
-)
+from analysis.models.arrays import CACHE_CELLS, Array, chunks, diagonals, inverses, norms
 from analysis.models.covariance.pooled import CANCELLATION, moments_of
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
-from analysis.models.methods.leverage import Complement, inner_products, times, units_in_blocks
 from analysis.models.rules import Assorted, Rules
 from analysis.models.sample import Sample
 
@@ -30,35 +21,36 @@ class Normal:
 
     origin: Array  # (p,)
     means: Array  # (B, p), measured from the origin
-    inverses: Array  # (B, p, p) of the covariances
+    precisions: Array  # (B, p, p) the inverses of the covariances
     peaks: Array  # (B,) the log odds at the mean
-    soundness: Array  # (B,) a floor under the least eigenvalue of the correlations; 0 if singular
+    least_eigenvalue: Array  # (B,) a lower bound, for the correlations; 0 if they are singular
 
     @classmethod
     def of(cls, group: Sample, counts: Array, prior: float = 1) -> "Normal":
         count, p = len(counts), group.shape[1]
-        means, inverses = np.zeros((count, p)), np.zeros((count, p, p))
-        peaks, soundness = np.zeros((2, count))
+        means, precisions = np.zeros((count, p)), np.zeros((count, p, p))
+        peaks, least_eigenvalue = np.zeros((2, count))
         for where, moments in moments_of(group, counts):
             if moments.covariance.wide:
                 continue
             scale, correlations = moments.scale, moments.covariance.scaled(moments.scale).array
             diagonals(correlations)[:] = 1
-            inverse, log_determinant = inverses_and_logs(correlations)
+            inverse, log_determinant = inverses(correlations), np.linalg.slogdet(correlations)[1]
             with np.errstate(all="ignore"):  # whatever a singular one gives is never used
                 least = 1 / norms(inverse)
-                soundness[where] = np.where((least > SINGULAR) & scale.all(axis=1), least, 0)
-                inverses[where] = inverse * scale[:, None] * scale[:, :, None]
+                invertible = (least > SINGULAR) & scale.all(axis=1)
+                least_eigenvalue[where] = np.where(invertible, least, 0)
+                precisions[where] = inverse * scale[:, None] * scale[:, :, None]
                 peaks[where] = np.log(prior) + np.log(scale).sum(axis=1) - log_determinant / 2
             means[where] = moments.means[:, 0]
-        return cls(group.origin, means, inverses, peaks, soundness)
+        return cls(group.origin, means, precisions, peaks, least_eigenvalue)
 
     def take(self, which: Array) -> "Normal":
-        parts = (self.means, self.inverses, self.peaks, self.soundness)
+        parts = (self.means, self.precisions, self.peaks, self.least_eigenvalue)
         return Normal(self.origin, *(part[which] for part in parts))
 
     def log_odds(self, x: Array, out: Array) -> None:
-        """Fill `out` (B, m), for rows (m, p) or (B, m, p)."""
+        """Write the log odds into `out` (B, m), for rows (m, p) or (B, m, p)."""
         count, p = self.means.shape
         shared = x.ndim == 2 and count > p  # many rules can share the rows' squares and products
         for part in chunks(x.shape[-2], max(CACHE_CELLS // (p * (p if shared else count)), 16)):
@@ -68,16 +60,16 @@ class Normal:
                 np.matmul(self._forms, products.T, out=out[:, part])
             else:
                 gaps = x[..., part, :] - (self.origin + self.means[:, None])
-                distances = np.einsum("bij,bij->bi", gaps @ self.inverses, gaps)
+                distances = np.einsum("bij,bij->bi", gaps @ self.precisions, gaps)
                 out[:, part] = self.peaks[:, None] - distances / 2
 
     @cached_property
     def _forms(self) -> Array:
-        """(B, (p + 1)^2) The log odds as a quadratic form in (x - origin, 1)."""
+        """The log odds as a quadratic form in (x - origin, 1), flattened to (B, (p + 1)^2)."""
         count, p = self.means.shape
-        slopes = np.einsum("bij,bj->bi", self.inverses, self.means)
+        slopes = np.einsum("bij,bj->bi", self.precisions, self.means)
         forms = np.zeros((count, p + 1, p + 1))
-        forms[:, :p, :p], forms[:, p, :p] = self.inverses / -2, slopes
+        forms[:, :p, :p], forms[:, p, :p] = self.precisions / -2, slopes
         forms[:, p, p] = self.peaks - np.einsum("bi,bi->b", slopes, self.means) / 2
         return forms.reshape(count, -1)
 
@@ -103,8 +95,8 @@ class StandIns(Rules):
     def log_odds(self, x: Array) -> Array:
         return self.rules.log_odds(x)
 
-    def n_stand_ins(self) -> int:
-        return self.count
+    def stand_ins(self) -> Array:
+        return np.arange(self.count)
 
 
 class QDA(Method):
@@ -114,7 +106,7 @@ class QDA(Method):
         if sample.sizes.min() <= sample.shape[1]:
             return StandIns(LDA().fit(sample, counts), len(counts))
         normals = _normals(sample, counts)
-        sound = np.all([normal.soundness > 0 for normal in normals], axis=0)
+        sound = np.all([normal.least_eigenvalue > 0 for normal in normals], axis=0)
         if sound.all():
             return QuadraticRules(normals)
         quadratic = QuadraticRules([normal.take(sound) for normal in normals])
@@ -135,27 +127,36 @@ class QDA(Method):
                     f"{opening}, which has {len(group.x):,} rows where {p:,} predictors need "
                     f"{p + 1:,}"
                 )
-            if not Normal.of(group, group.whole).soundness[0]:
+            if not Normal.of(group, group.whole).least_eigenvalue[0]:
                 flat = sample.names[np.ptp(group.x, axis=0) == 0]
                 cause = f"{flat[0]} does not vary" if len(flat) else "some predictors are redundant"
                 raise Undefined(f"{opening}, in which {cause}")
 
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
-        """Only the groups that a unit holds rows of change."""
+        """Leaving out a row changes only its own group, whose density can be updated.
+
+        Let the group have m rows and the scatter W. With r the row's residual, h = r' W^-1 r and
+        a = m / (m - 1), the determinant of W shrinks by the factor 1 - a h. The row's squared
+        distance from the new mean is (m - 2) a^2 h / (1 - a h).
+        """
         n, p = sample.shape
-        if sample.sizes.min() <= p + 1:
+        if sample.units.clustered or sample.sizes.min() <= p + 1:
             return super().left_out(sample)
         normals = _normals(sample, sample.whole)
         log_odds = QuadraticRules(normals).log_odds(sample.x)[:, 0]
-        trusted = np.zeros(n, dtype=bool)
-        for rows in units_in_blocks(sample):
-            trusted[rows] = True
-            codes = sample.codes[rows]
-            for k in np.flatnonzero(np.bincount(codes.ravel())).tolist():
-                holding = rows.compress((codes == k).any(axis=0), axis=1)
-                log_odds[k, holding], sound = _without(sample, k, normals[k], holding)
-                trusted[holding[:, ~sound]] = False
+        trusted = np.empty(n, dtype=bool)
+        for k, (normal, rows) in enumerate(zip(normals, sample.spans, strict=True)):
+            m, peak = sample.sizes[k], normal.peaks[0]
+            a, h = m / (m - 1), 2 * (peak - log_odds[k, rows]) / (m - 1)
+            margin = max(p * SINGULAR / normal.least_eigenvalue[0], CANCELLATION)
+            trusted[rows] = 1 - a * h > margin
+            growth = 1 / np.where(trusted[rows], 1 - a * h, 1)
+            change = p * np.log((m - 1) / (m - 2)) - np.log(growth)  # in the log determinant
+            log_odds[k, rows] = peak - (change + (m - 2) * a**2 * h * growth) / 2
         return log_odds, np.flatnonzero(~trusted)
+
+    def describe(self, fit: Fit) -> str:
+        return "quadratic discriminant analysis (QDA; Smith 1947)"
 
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2
@@ -168,28 +169,3 @@ class QDA(Method):
 def _normals(sample: Sample, counts: Array) -> list[Normal]:
     groups = zip(sample.each_group, sample.spans, sample.priors, strict=True)
     return [Normal.of(group, counts[:, span], prior) for group, span, prior in groups]
-
-
-def _without(sample: Sample, k: int, normal: Normal, rows: Array) -> tuple[Array, Array]:
-    """Group k's log odds for the rows (m, C) of C units, each fitted without its unit; and for
-    each unit, whether they can be trusted. `leverage` has the notation.
-
-    A row's squared distance plus 1 / n_k is its own entry of A. Without the group's rows S of the
-    unit, that grows by A_iS (I - A_SS)^-1 A_Si.
-    """
-    size, p = sample.sizes[k], sample.shape[1]
-    member = sample.codes[rows] == k
-    residuals = sample.x.take(rows, axis=0) - sample.centres[k]
-    solved = times(residuals, normal.inverses[0] / (size - 1))
-    leverage = inner_products(solved, residuals) + 1 / size
-    to_members = leverage * member
-    complement = Complement.of(to_members * member[:, None])
-    weighted = product(to_members.transpose(2, 0, 1), complement.inverse.T)
-    growth = np.einsum("cij,ijc->ic", weighted, to_members)
-
-    left = size - member.sum(axis=0)
-    freedom = np.maximum(left - 1, 1)
-    distances = (np.einsum("iic->ic", leverage) + growth - 1 / left) * freedom
-    change = complement.log_determinant + np.log(size / left) + p * np.log((size - 1) / freedom)
-    margin = max(p * SINGULAR / normal.soundness[0], CANCELLATION)
-    return normal.peaks[0] - (change + distances) / 2, complement.least > margin

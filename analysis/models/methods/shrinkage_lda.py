@@ -6,6 +6,7 @@ from analysis.models.arrays import Array, reciprocal
 from analysis.models.covariance.inverse import Standardised, invert
 from analysis.models.covariance.pooled import Moments, degrees_of_freedom
 from analysis.models.covariance.stacks import ROUNDING
+from analysis.models.methods.base import Fit
 from analysis.models.methods.linear import Linear, Metric
 from analysis.models.methods.mean_noise import mean_noise
 from analysis.models.sample import Sample
@@ -21,12 +22,19 @@ class ShrinkageLDA(Linear):
         offsets = mean_noise(moments, precision, shrinkage) / 2
         return Metric(precision, offsets, facts={"shrinkage": shrinkage})
 
+    def describe(self, fit: Fit) -> str:
+        return (
+            "linear discriminant analysis (Fisher 1936), with the within-group correlations "
+            f"multiplied by {1 - (fit.shrinkage or 0):.3f} (Ledoit and Wolf 2004), and each "
+            "group's constant corrected for the sampling error of its mean"
+        )
+
     def needs_balanced_folds(self, sample: Sample) -> bool:
         return False  # its constants allow for the unit that is lost
 
 
 def _ledoit_wolf(standard: Standardised) -> Array:
-    """(B,) The amount of Ledoit and Wolf (2004), for the within-group correlation matrix R."""
+    """Return the shrinkage (B,) of Ledoit and Wolf (2004), for the within-group correlations R."""
     moments, gram = standard.moments, standard.correlation.gram
     n, p = moments.sizes.sum(axis=1), standard.varies.sum(axis=1)
     size = np.einsum("bij,bij->b", gram, gram)  # |R|^2, so that |R - I|^2 = size - p

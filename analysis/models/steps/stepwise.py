@@ -16,12 +16,12 @@ F_TO_ENTER, F_TO_REMOVE, TOLERANCE = 3.84, 2.71, 0.001  # SPSS's defaults
 REDUNDANT = 1e-7  # the tolerance when a fixed number is wanted
 RIDGE = 1e-9  # for a column that may have no spread of its own: a separator, or an indicator
 SATURATED = 1e12  # a column that adds this to G leaves later steps nothing but rounding error
-NONE = -1
+NONE = -1  # stands for no term, or no column
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """What each of B resamples did at one step."""
+class Move:
+    """The term that each of B resamples entered or removed at one step of the search."""
 
     term: Array  # (B,) the term that moved, or NONE
     entered: Array  # (B,) else it was removed
@@ -29,21 +29,21 @@ class Step:
     f: Array  # (B,)
 
 
-def forward(sample: Sample, counts: Array, n_steps: int) -> list[Step]:
+def forward(sample: Sample, counts: Array, n_steps: int) -> list[Move]:
     """Enter the term that lowers lambda most, so many times or until none can enter."""
-    search, steps = _Search(sample, counts, REDUNDANT), []
+    search, moves = _Search(sample, counts, REDUNDANT), []
     for _ in range(n_steps):
-        step = search.best_entry()
-        if (step.term == NONE).all():
+        move = search.best_entry()
+        if (move.term == NONE).all():
             break
-        search.take(step)
-        steps.append(step)
-    return steps
+        search.take(move)
+        moves.append(move)
+    return moves
 
 
-def both_ways(sample: Sample, counts: Array) -> list[Step]:
+def both_ways(sample: Sample, counts: Array) -> list[Move]:
     """Remove the weakest term if its F is small; otherwise enter the best if its F is large."""
-    search, steps = _Search(sample, counts, TOLERANCE), []
+    search, moves = _Search(sample, counts, TOLERANCE), []
     for _ in range(2 * len(sample.terms)):
         out, into = search.weakest(), search.best_entry(F_TO_ENTER)
         leaving = out.f <= F_TO_REMOVE
@@ -51,13 +51,13 @@ def both_ways(sample: Sample, counts: Array) -> list[Step]:
         if (term == NONE).all():
             break
         ratio, f = np.where(leaving, [out.ratio, out.f], [into.ratio, into.f])
-        steps.append(Step(term, ~leaving, ratio, f))
-        search.take(steps[-1])
-    return steps
+        moves.append(Move(term, ~leaving, ratio, f))
+        search.take(moves[-1])
+    return moves
 
 
 def rao_f(log_lambda: Array, p: Array, q: int, v: Array) -> tuple[Array, Array]:
-    """Rao's F for a Wilks' lambda, and its second degrees of freedom. The first are p q.
+    """Return Rao's F for a Wilks' lambda, and its second degrees of freedom. The first are p q.
 
     There are p columns, and q and v degrees of freedom between and within the groups. The F is
     exact if p or q is at most 2.
@@ -89,7 +89,7 @@ class _Scatter:
         self.variances = within + self.ridge
 
     def rows(self, columns: Array, across: Array | slice = slice(None)) -> Array:
-        """For columns (B, q), those rows of W: (B, q, p), or only the part `across`."""
+        """Return the rows of W (B, q, p) for columns (B, q), or only their part `across`."""
         x, (count, width) = self.x[:, across], columns.shape
         weighted = self.x.T[columns] * self.counts[:, None]
         rows = (weighted.reshape(count * width, -1) @ x).reshape(count, width, -1)
@@ -98,14 +98,17 @@ class _Scatter:
         return rows
 
     def block(self, columns: Array) -> Array:
-        """(B, q, q) The part of W for columns (q,)."""
+        """Return the square part of W (B, q, q) for columns (q,)."""
         block = self.rows(np.tile(columns, (len(self.counts), 1)), columns)
         diagonals(block)[:] = self.variances[:, columns]
         return block
 
 
 class _Search:
-    """The columns that are in. They sit in slots; an empty slot has NONE, and a row of zeros."""
+    """The state of a search. The columns that are in sit in slots, with their rows of W.
+
+    An empty slot holds NONE, and a row of zeros.
+    """
 
     def __init__(self, sample: Sample, counts: Array, tolerance: float) -> None:
         self.sample, self.tolerance, self.scatter = sample, tolerance, _Scatter(sample, counts)
@@ -121,20 +124,20 @@ class _Search:
         self.rows = np.zeros((len(counts), 1, sample.shape[1]))
         self._solve()
 
-    def take(self, step: Step) -> None:
-        moved = step.term != NONE
-        self.inside[moved, step.term[moved]] = step.entered[moved]
+    def take(self, move: Move) -> None:
+        moved = move.term != NONE
+        self.inside[moved, move.term[moved]] = move.entered[moved]
         leaving = (self.slots != NONE) & (
-            self.sample.terms.of_column[self.slots] == step.term[:, None]
+            self.sample.terms.of_column[self.slots] == move.term[:, None]
         )
         self.slots[leaving], self.rows[leaving] = NONE, 0
-        widths = self.widths[step.term] * (moved & step.entered)
+        widths = self.widths[move.term] * (moved & move.entered)
         for offset in range(widths.max()):  # a term's columns are side by side
-            self._enter(np.where(offset < widths, self.firsts[step.term] + offset, NONE))
+            self._enter(np.where(offset < widths, self.firsts[move.term] + offset, NONE))
         self._solve()
 
-    def best_entry(self, least_f: float = 0) -> Step:
-        """The term that would lower lambda most, of those with at least this F to enter."""
+    def best_entry(self, least_f: float = 0) -> Move:
+        """Find the term that would lower lambda most, of those with at least this F to enter."""
         ratios, allowed = self._entries()
         freedom, room = self.freedom[:, None], self.room - (self.slots != NONE).sum(axis=1)
         allowed &= ~self.inside & (self.widths <= room[:, None])
@@ -145,10 +148,10 @@ class _Search:
         term = (ranked <= ranked.min(axis=1, keepdims=True) * (1 + 1e-10)).argmax(axis=1)
         ratio, possible = ratios[self.resamples, term], allowed[self.resamples, term]
         f = self._f(ratio, self.widths[term], self.freedom)
-        return Step(np.where(possible, term, NONE), possible, ratio, f)
+        return Move(np.where(possible, term, NONE), possible, ratio, f)
 
     def _entries(self) -> tuple[Array, Array]:
-        """(B, T) the factor by which each term would multiply lambda, and whether it may enter.
+        """Return the factor (B, T) by which each term would multiply lambda, and if it may enter.
 
         Both depend on what is left of a column once it is regressed on those that are in.
         """
@@ -175,8 +178,8 @@ class _Search:
             allowed[:, term] = scatter.scale[:, own].any(axis=1)
         return ratios, allowed
 
-    def weakest(self) -> Step:
-        """The term with the smallest F to remove; that is infinite if none is in."""
+    def weakest(self) -> Move:
+        """Find the term with the smallest F to remove. That F is infinite if no term is in."""
         groups = len(self.sample.sizes)
         terms = np.where(self.slots == NONE, NONE, self.sample.terms.of_column[self.slots])
         weighed = self.solved @ self.inverse_g
@@ -191,7 +194,7 @@ class _Search:
         f = self._f(ratios, widths, self.freedom[:, None] + widths)
         f[terms == NONE] = np.inf
         chosen = self.resamples, f.argmin(axis=1)
-        return Step(terms[chosen], np.zeros(len(f), dtype=bool), ratios[chosen], f[chosen])
+        return Move(terms[chosen], np.zeros(len(f), dtype=bool), ratios[chosen], f[chosen])
 
     def _f(self, ratios: Array, widths: Array, freedom: Array) -> Array:
         return rao_f(np.log(ratios), widths, len(self.sample.sizes) - 1, freedom)[0]
@@ -207,6 +210,7 @@ class _Search:
         self.slots[empty], self.rows[empty] = columns, rows * (columns != NONE)[:, None]
 
     def _solve(self) -> None:
+        """Compute W_SS^-1, W_SS^-1 D_S' and G^-1 for the columns that are in."""
         used, slots, scatter = self.slots != NONE, self.slots[:, None], self.scatter
         within = np.take_along_axis(self.rows, slots, axis=2) * used[:, None]
         diagonals(within)[~used] = 1

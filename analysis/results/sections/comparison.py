@@ -1,36 +1,28 @@
-"""Would another method do better? The methods on the same folds."""
+"""Would another method do better? The section, and the one piece of advice."""
 
 import pandas as pd
 
+from analysis import advice
 from analysis.display import output, tables
-from analysis.display.output import finding, say
+from analysis.display.output import code, finding, say
 from analysis.display.words import listing, name, percent
-from analysis.models.methods import TITLES
-from analysis.models.methods.logistic import PENALTY
-from analysis.models.model import Model
-from analysis.resampling.outcome import Validation
-from analysis.results import comparison as paired
+from analysis.results.comparison import Comparison
 from analysis.results.result import Result
-from analysis.results.sections.phrases import by_number, capitalised, proviso
+from analysis.results.sections.phrases import by_number, capitalised
 from analysis.results.verdicts import counts_rows_alike
 
 
 def show(result: Result) -> None:
-    if result.rivals is None:
+    if (rivals := result.rivals) is None:
         return
     output.section("Would another method do better?", "comparison")
     formats = dict.fromkeys(["error", "worst group", "weighted error"], percent)
-    tables.table(_errors(result, result.rivals.own), _caption(result, result.rivals.own), formats)
+    tables.table(_errors(rivals), _caption(rivals), formats)
     sentences = [
-        _why_absent(title, result.skipped[method])
-        for method, title in TITLES.items()
-        if method in result.skipped
+        _why_absent(rivals.methods[rival].title, reason) for rival, reason in rivals.skipped.items()
     ]
-    if "logistic" in result.comparison:
-        sentences.append(f"""Logistic regression has a ridge penalty of {PENALTY:g} on standardised
-        predictors.""")
-    if any(rival.error < result.rivals.own.error for rival in result.comparison.values()):
-        sentences.append("The least of these errors is optimistic; `method=best` allows for that.")
+    if any(rival.error < rivals.own.error for rival in rivals.others.values()):
+        sentences.append("The least of these errors is optimistic, as the best of several.")
     say(" ".join(sentences))
 
 
@@ -40,57 +32,48 @@ def _why_absent(title: str, reason: str) -> str:
     return f"{capitalised(title)} is not available, because {name(reason)}."
 
 
-def _loss_title(model: Model) -> str:
-    return "error" if counts_rows_alike(model) else "weighted error"
-
-
-def _errors(result: Result, own: Validation) -> pd.DataFrame:
-    model, rivals = result.model, result.rivals.others if result.rivals else {}
-    results = [own, *rivals.values()]
-    titles = [each.title for each in results]
-    if model.tuned:
-        titles[0] = "this procedure"
+def _errors(rivals: Comparison) -> pd.DataFrame:
+    validations = [rivals.own, *rivals.others.values()]
+    methods = [rivals.procedure.method, *(rivals.methods[rival] for rival in rivals.others)]
     columns: dict[str, list] = {
-        "error": [each.error for each in results],
-        "worst group": [each.group_errors.max() for each in results],
+        "error": [each.error for each in validations],
+        "worst group": [each.group_errors.max() for each in validations],
     }
-    if not counts_rows_alike(model):
-        columns["weighted error"] = [paired.loss(model, each) for each in results]
-    columns["paired test"] = [None, *paired.compare(model, own, rivals).values()]
-    return pd.DataFrame(columns, pd.Index(titles, name="method"))
+    if not counts_rows_alike(rivals.model):
+        columns["weighted error"] = [rivals.loss(each) for each in validations]
+    columns["paired test"] = [None, *rivals.verdicts.values()]
+    return pd.DataFrame(columns, pd.Index([each.full_title for each in methods], name="method"))
 
 
-def _caption(result: Result, own: Validation) -> str:
-    model = result.model
-    allowing = "the number of rivals"
-    if result.data.clusters is not None:
-        allowing += " and the clusters"
-    caption = f"""The methods on the same folds ({own.scheme}). Each is tested against
-    the first at the one-sided 5% level, allowing for {allowing}."""
-    if model.selected is not None:
-        caption += " The rivals use all the predictors."
-    if not counts_rows_alike(model):
-        caption += " The test weights each mistake by the cost that the priors and threshold imply."
+def _caption(rivals: Comparison) -> str:
+    caption = f"""The methods on the same folds of cross-validation ({rivals.own.scheme}). The first
+    is this report's. Each other is tested against it at the one-sided 5% level, allowing for the
+    number of rivals."""
+    if rivals.own.clusters is not None:
+        caption += " The test treats rows that are held out together as one case."
+    if not counts_rows_alike(rivals.model):
+        caption += " It weights each mistake by the cost that the priors and threshold imply."
     return caption
 
 
 def headline(result: Result) -> None:
-    if result.rivals is None:
+    if (rivals := result.rivals) is None or (step := rivals.next_step) is None:
         return
-    model, own, rivals = result.model, result.rivals.own, result.rivals.others
-    verdicts = paired.compare(model, own, rivals)
-    better = [method for method in rivals if verdicts[method] == "better"]
-    if not better:
-        return
-    titles = capitalised(listing(rivals[method].title for method in better))
-    losses = listing(percent(paired.loss(model, rivals[method])) for method in better)
-    reset = "" if model.selected is None else " select=null"
-    options = " or ".join(f"`--set method={method}{reset}`" for method in better)
-    on_all = "" if model.selected is None else " on all the predictors"
-    text = f"""On the same folds, the {_loss_title(model)} falls from
-    {percent(paired.loss(model, own))} to {losses}. Use {options}."""
+    better = rivals.better[:2]
+    titles = capitalised(listing(rivals.methods[rival].full_title for rival in better))
+    losses = listing(percent(rivals.loss(rivals.others[rival])) for rival in better)
+    own = percent(rivals.loss(rivals.own))
+    measure = "error" if counts_rows_alike(result.model) else "weighted error"
+    text = f"On the same folds, the {measure} falls from {own} to {losses}."
     if result.data.gaps == "fill" and result.data.informative_gaps:
-        text += " But the gain may come from recognising the filled gaps."
-    verb = by_number(len(better), "does", "do")
-    title = f"{titles}{on_all} {verb} clearly better{proviso(result)}."
-    finding(title, text, section="comparison")
+        text += " But the gain may come from recognising the filled values."
+    if step.changes["method"] != "best":
+        text += " Its own error will be a little optimistic, as these rows picked it. Rerun with"
+    elif step.validation:
+        text += f""" Choosing the method afresh in each fold gives
+        {percent(rivals.loss(step.validation))}. For that rule, rerun with"""
+    else:
+        text += " To choose the method afresh in each fold, rerun with"
+    command = code(advice.rerun(step.changes, public=True))
+    title = f"{titles} {by_number(len(better), 'does', 'do')} clearly better."
+    finding(title, f"{text} {command}", section="comparison")

@@ -1,15 +1,14 @@
 """The Methods paragraph, written to be pasted into an article."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 
 import pandas as pd
 
 from analysis.display import output
 from analysis.display.words import count, listing, name, names, number, percent
-from analysis.models.methods.best import INNER_FOLDS
-from analysis.models.methods.logistic import PENALTY
+from analysis.models.best import INNER_FOLDS
 from analysis.models.model import Model
-from analysis.models.steps.stepwise import F_TO_ENTER, F_TO_REMOVE
 from analysis.reading.data import Data
 from analysis.resampling.outcome import Validation
 from analysis.results.result import Result
@@ -18,16 +17,6 @@ from analysis.results.sections.rows import exclusions, filling
 from analysis.results.verdicts import has_table_priors
 
 MOST_NAMED = 10
-FULL_NAMES = {
-    "LDA": "linear discriminant analysis (LDA; Fisher 1936)",
-    "PCA+LDA": "linear discriminant analysis (Fisher 1936) of principal components",
-    "shrinkage LDA": """linear discriminant analysis (Fisher 1936), with the within-group
-    correlations shrunk by the method of Ledoit and Wolf (2004), and each group's constant corrected
-    for the sampling error of its mean""",
-    "QDA": "quadratic discriminant analysis (QDA)",
-    "logistic regression": f"""logistic regression, with a ridge penalty of {PENALTY:g} on
-    standardised predictors""",
-}
 
 
 def show(result: Result) -> None:
@@ -67,17 +56,7 @@ def _sizes(sizes: pd.Series) -> str:
 
 def _rule(result: Result) -> list[str]:
     model = result.model
-    method = FULL_NAMES.get(model.title, name(model.title))
-    sentences = [f"Cases were classified by {method}. Prior probabilities were {_priors(model)}."]
-    if model.n_components and model.choice is None:
-        sentences.append(f"""The rule kept {count(model.n_components, "component")} of the
-        correlation matrix{_component_rule(result.options["components"])}.""")
-    if model.selected is not None:
-        how = "Forward selection by Wilks' lambda"
-        if result.options["select"] == "stepwise":
-            how = f"""Stepwise selection by Wilks' lambda (*F* to enter {F_TO_ENTER}, to remove
-            {F_TO_REMOVE})"""
-        sentences.append(f"{how} kept {names(model.selected, MOST_NAMED) or 'no predictor'}.")
+    sentences = [*model.describe(_listing), f"Prior probabilities were {_priors(model)}."]
     if model.candidates is not None:
         sentences.append(f"""Of {count(len(model.candidates), "candidate")}, {name(model.choice)}
         made the fewest mistakes in an inner {INNER_FOLDS}-fold cross-validation.""")
@@ -96,12 +75,8 @@ def _priors(model: Model) -> str:
     return listing(shares, 12)
 
 
-def _component_rule(components: object) -> str:
-    if components is None:
-        return ", by the rule of eigenvalues above 1"
-    if isinstance(components, float) and components < 1:
-        return f", to explain {percent(components, 0)} of the variance"
-    return ""
+def _listing(columns: Iterable[object]) -> str:
+    return names(columns, MOST_NAMED)
 
 
 def _validation(result: Result) -> list[str]:

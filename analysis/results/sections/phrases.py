@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from analysis.display.words import count, name, names, percent
+from analysis.display.words import name, names, percent
 from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.resampling.outcome import Validation
@@ -52,9 +52,7 @@ def probability(value: float) -> str:
 
 def rule_title(model: Model) -> str:
     """LDA, or LDA on 3 selected predictors."""
-    if model.selected is None:
-        return model.title
-    return f"{model.title} on {count(len(model.selected), 'selected predictor')}"
+    return model.title
 
 
 def why_untested(result: Result) -> str | None:
@@ -67,7 +65,7 @@ def why_untested(result: Result) -> str | None:
 def listed_predictors(model: Model) -> pd.Index:
     """Those that get a row in a table: the selected ones, or all, or those of largest F."""
     if model.selected:
-        return pd.Index(model.selected)
+        return model.in_use.names[:MOST_PREDICTORS]
     f = statistics.variable_tests(model).F.fillna(-1)
     if len(f) <= MOST_PREDICTORS:
         return f.index
@@ -78,7 +76,9 @@ def which_are_listed(model: Model) -> str:
     """A sentence for the caption of such a table, unless it lists them all."""
     p = len(model.deviations)
     if model.selected:
-        return "Only the selected predictors are listed."
+        kept = len(model.selected)
+        which = "" if kept <= MOST_PREDICTORS else f"first {MOST_PREDICTORS} of the {kept:,} "
+        return f"Only the {which}predictors in the rule are listed."
     if p > MOST_PREDICTORS:
         return f"Only the {STRONGEST} predictors of largest *F*, out of {p:,}, are listed."
     return ""

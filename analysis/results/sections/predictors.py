@@ -11,11 +11,12 @@ from analysis.display.words import count, name, names, number, percent, signific
 from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.models.statistics.separators import dependent_columns, separators
+from analysis.results.curve import curve_method
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, why_untested
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
-MOST_SHARES = 15
+MOST_SHARES = 15  # besides the chosen predictors, the table of shares lists this many
 
 
 def show(result: Result) -> None:
@@ -23,18 +24,15 @@ def show(result: Result) -> None:
     if len(model.deviations) == 1 and model.selected is None:
         return
     output.section("Which predictors matter", "predictors")
-    if model.steps is None:
-        _ranking(result)
-    else:
+    if not result.beats_guessing:
+        say("The rule is not shown to beat guessing, so a ranking of predictors may be noise.")
+    elif model.steps is None:
+        strongest = statistics.variable_tests(model).F.nlargest(3).index
+        say(f"Taken singly, the groups differ most in {names(strongest)} ([details](#means)).")
+    if model.steps is not None:
         _steps(model.steps)
-        _shares(result)
+    _shares(result)
     _curve(result)
-
-
-def _ranking(result: Result) -> None:
-    strongest = statistics.variable_tests(result.model).F.nlargest(3).index
-    say(f"""Taken singly, the groups are furthest apart in {names(strongest)}
-    ([appendix A2](#means)).""")
 
 
 def _steps(steps: pd.DataFrame) -> None:
@@ -64,7 +62,7 @@ def _shares(result: Result) -> None:
     often = (shares > 0) & (shares.rank(method="first", ascending=False) <= MOST_SHARES)
     tables.table(
         rows[often | selected],
-        f"""How firm is the selection? How often each predictor is chosen in
+        f"""How firm is the choice of predictors? How often each predictor is chosen in
         {count(result.bootstrap.n_resamples, "bootstrap resample")}. Those seldom chosen are not
         all listed.""",
         {"resamples": lambda share: percent(share, 0), "whole table": _chosen},
@@ -81,22 +79,23 @@ def _curve(result: Result) -> None:
         {name(result.skipped["curve"])}.""")
     if result.curve is None or result.quoted is None:
         return
+    method = curve_method(result.model, result.options).full_title
     figure(
-        _plot(result.curve, result.quoted.error),
-        f"""How many predictors are needed? The {result.curve_scheme} error with its 95%
-        interval, selecting afresh in each fit. The lowest point is optimistic; `select=best`
-        allows for that.""",
+        _plot(result.curve, method, result.quoted.error),
+        f"""How many predictors are needed? The {result.curve_scheme} error of {method} with its 95%
+        interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
+        best of several.""",
         alt="A curve of the error against the number of predictors selected, inside a band.",
     )
 
 
-def _plot(curve: pd.DataFrame, quoted: float) -> Figure:
+def _plot(curve: pd.DataFrame, method: str, quoted: float) -> Figure:
     named = len(curve) <= NAMED_STEPS
     drawing, (axes,) = canvas(height=3.5 if named else 2.9)
     axes.fill_between(curve.index, curve.low, curve.high, color=colour(0), alpha=0.15, linewidth=0)
-    axes.plot(curve.error, "o-", color=INK, label="with so many selected")
-    axes.axhline(quoted, color=GREY, linestyle=":", label="quoted error")
-    axes.set(xlabel="number of predictors", ylabel="left-out error", ylim=(0, None))
+    axes.plot(curve.error, "o-", color=INK, label=f"{method} after forward selection")
+    axes.axhline(quoted, color=GREY, linestyle=":", label="the reported rule")
+    axes.set(xlabel="number of predictors", ylabel="cross-validated error", ylim=(0, None))
     if named:
         ticks = [f"{label(entered, 20)} ({step})" for step, entered in curve.entered.items()]
         axes.set_xticks(curve.index, ticks, rotation=35, ha="right", rotation_mode="anchor")
@@ -113,35 +112,22 @@ def headline(result: Result) -> None:
     if model.selected == []:
         text = "None separates the groups well enough to enter, so the rule goes by the priors."
         finding("The selection keeps no predictor.", text, section="predictors")
+    elif not result.beats_guessing:
+        return  # the strongest predictors of noise look strong too
     elif model.selected is not None:
-        title = f"The selection keeps {names(model.selected, 5)}."
-        text = by_number(len(model.selected), "", "They are in order of entry.")
-        if not result.beats_guessing:
-            text = (
-                "Selection finds some even in noise, and this rule is not shown to beat guessing."
-            )
-        finding(title, text, section="predictors")
+        text = by_number(len(model.selected), "", "The strongest comes first.")
+        finding(f"The rule keeps {names(model.selected, 5)}.", text, section="predictors")
     elif len(model.deviations) > 1:
         _strongest(result)
 
 
 def _strongest(result: Result) -> None:
-    """Only predictors that pass a test are named. Where tests fail, the rule must have won too."""
-    tested = not (why_untested(result) or result.by_runs)
-    order = statistics.clear_differences(result.model)[: 3 if tested else 1]
-    if len(order) and (tested or result.beats_guessing):
-        title, text = f"The groups differ most in *{name(order[0])}*.", ""
-        if len(order) > 1:
-            text = (
-                f"Taken singly, {names(order[1:])} {by_number(len(order) - 1, 'is', 'are')} next."
-            )
-    elif tested:
-        title = "No single predictor clearly differs between the groups."
-        text = """None passes a 5% test, allowing for the number tested. Together they may still
-        separate the groups: the error rate measures that."""
-    else:
-        return
-    finding(title, text, section="predictors")
+    """The first is named because the rule beats guessing, and any others pass a test too."""
+    first = statistics.variable_tests(result.model).F.idxmax()
+    others, text = statistics.clear_differences(result.model).drop(first, errors="ignore")[:2], ""
+    if len(others) and not why_untested(result):
+        text = f"Taken singly, {names(others)} {by_number(len(others), 'is', 'are')} next."
+    finding(f"The groups differ most in *{name(first)}*.", text, section="predictors")
 
 
 def give_aways(model: Model) -> None:

@@ -2,7 +2,7 @@
 
 from analysis.display import output, tables
 from analysis.display.output import say
-from analysis.display.words import count, name, names, number, significant
+from analysis.display.words import count, name, names, significant
 from analysis.errors import Undefined
 from analysis.models import printed_rule
 from analysis.models.model import Model
@@ -14,14 +14,16 @@ from analysis.results.sections.phrases import MOST_GROUPS, MOST_PREDICTORS, grou
 def show(result: Result) -> None:
     model = result.model
     output.section("The rule", "rule")
-    say(f"{_choice(result)} {_fitting(model)} {_redundancy(model)}")
+    say(
+        " ".join([*model.describe(names), _choice(result), _singularity(model), _redundancy(model)])
+    )
     if model.selected == []:
         say("With no predictor selected, it gives every case the same group.")
         return
     try:
         functions = model.classification_functions
     except Undefined:
-        say("It has no short formula. To classify new cases, give their file with `--predict`.")
+        say("It has no short formula. To classify new cases, give their file as `predict`.")
         return
     if len(model.in_use.names) > MOST_PREDICTORS:
         _refer_to_file(model)
@@ -36,25 +38,17 @@ def _choice(result: Result) -> str:
     if model.candidates is not None:
         return f"""Of {count(len(model.candidates), "candidate")}, an inner cross-validation chose
         {name(model.choice)}."""
-    if result.automatic:
-        return f"The method is {model.title}, chosen from the table's shape alone."
-    return f"The method is {model.title}."
-
-
-def _fitting(model: Model) -> str:
-    p = len(model.in_use.names)
-    if not model.linear:
-        return ""
-    if model.shrinkage is not None:
-        return f"""It multiplies every within-group correlation by {number(1 - model.shrinkage, 3)}
-        (Ledoit and Wolf 2004). Scores and distances refer to that covariance."""
-    if model.n_components:
-        return f"""It fits LDA to {count(model.n_components, "principal component")} of the
-        correlation matrix, and carries the coefficients back to the predictors."""
-    if model.dimension < p:
-        return f"""The pooled covariance is singular, so the rule uses only {model.dimension:,} of
-        the {p:,} directions."""
+    if result.options["method"] == "auto":
+        return "The method was chosen from the table's shape alone."
     return ""
+
+
+def _singularity(model: Model) -> str:
+    p = len(model.in_use.names)
+    if not model.plain or model.dimension >= p or model.selected == []:
+        return ""
+    return f"""The pooled covariance is singular, so the rule uses only {model.dimension:,} of the
+    {p:,} directions."""
 
 
 def _redundancy(model: Model) -> str:

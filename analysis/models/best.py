@@ -14,7 +14,9 @@ from analysis.models.rules import Assorted, Rules, held_out
 from analysis.models.sample import Sample
 
 INNER_FOLDS = 5
-CHOICE_VARIANCE = 1.5  # chosen by simulation
+# A choice of method makes a left-out error vary this much more, in units of the binomial variance.
+# The value was chosen by simulation.
+CHOICE_VARIANCE = 1.5
 
 
 class Best(Method):
@@ -23,33 +25,37 @@ class Best(Method):
     def __init__(self, candidates: list[Method], decision: Decision) -> None:
         """The candidates come simplest first, since the first of those that tie is chosen."""
         self.candidates, self.decision = candidates, decision
-        self.choice_variance = max(
-            CHOICE_VARIANCE, *(candidate.choice_variance for candidate in candidates)
-        )
-        self.name, self.title = candidates[0].name, candidates[0].title
-        if any(candidate.name != self.name for candidate in candidates):
-            self.name, self.title = "best", "the best method"
+        self.choice_variance = max(CHOICE_VARIANCE, *(each.choice_variance for each in candidates))
+        names = {candidate.name for candidate in candidates}
+        self.name = names.pop() if len(names) == 1 else "best"
+        self.title = f"the best of {len(candidates)} candidates"
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
-        winners = self._mistakes(sample, counts).argmin(axis=0)
-        parts = []
-        for winner in np.unique(winners):
-            where = np.flatnonzero(winners == winner)
-            parts.append((where, self.candidates[winner].fit(sample, counts[where])))
-        return Assorted(parts)
+        """A resample in which its winner does not exist takes the next, as `fit_whole` does."""
+        ranking = self._mistakes(sample, counts).argsort(axis=0, kind="stable")
+        winners = ranking[0].copy()
+        rules = self._fit_winners(winners, sample, counts)
+        if not len(failed := rules.stand_ins()):
+            return rules
+        for runners_up in [*ranking[1:], ranking[0]]:  # if none exists, the first has a stand-in
+            winners[failed] = runners_up[failed]
+            failed = failed[self._fit_winners(winners[failed], sample, counts[failed]).stand_ins()]
+            if not len(failed):
+                break
+        return self._fit_winners(winners, sample, counts)
 
     def fit_whole(self, sample: Sample) -> Fit:
         mistakes = self._mistakes(sample, sample.whole)[:, 0]
-        words = [candidate.describe() for candidate in self.candidates]
-        table = pd.Series(mistakes, words, name="inner mistakes")
+        titles = [candidate.full_title for candidate in self.candidates]
+        table = pd.Series(mistakes, titles, name="inner mistakes")
         for position in mistakes.argsort(kind="stable"):
-            with suppress(Undefined):  # the whole table may select predictors on which QDA fails
+            with suppress(Undefined):  # QDA may not exist on the predictors that are selected
                 fit = self.candidates[position].fit_whole(sample)
-                return replace(fit, choice=words[position], candidates=table)
+                return replace(fit, choice=titles[position], candidates=table)
         raise Undefined("none of the candidates can be fitted to this table")
 
     def work(self, n: int, p: int, groups: int) -> float:
-        """Candidates of one kind share their dearest step."""
+        """Candidates of one kind share their slowest part."""
         each = [candidate.work(n, p, groups) for candidate in self.candidates]
         return INNER_FOLDS * (max(each) + sum(each) / 3)
 
@@ -59,13 +65,25 @@ class Best(Method):
     def needs_balanced_folds(self, sample: Sample) -> bool:
         return any(candidate.needs_balanced_folds(sample) for candidate in self.candidates)
 
+    def _fit_winners(self, winners: Array, sample: Sample, counts: Array) -> Assorted:
+        parts = []
+        for winner in np.unique(winners):
+            where = np.flatnonzero(winners == winner)
+            parts.append((where, self.candidates[winner].fit(sample, counts[where])))
+        return Assorted(parts)
+
     def _mistakes(self, sample: Sample, counts: Array) -> Array:
-        """(candidates, B) left-out mistakes, at their costs and as often as each row was drawn."""
+        """Return each candidate's left-out mistakes in each resample (candidates, B).
+
+        A mistake counts at its cost, and as often as its row was drawn.
+        """
         mistakes = np.zeros((len(self.candidates), len(counts)))
         folds, costs = _inner_folds(sample, counts), self.decision.costs(sample.codes)
         for block in chunks(len(counts) * INNER_FOLDS, sample.block_size):
             outer, fold = np.divmod(np.arange(block.start, block.stop), INNER_FOLDS)
-            held = _spare(sample, counts[outer], folds[outer] == fold[:, None])
+            held = folds[outer] == fold[:, None]
+            # A group that lies wholly in this fold stays in the fit.
+            held &= (sample.group_sizes(counts[outer] * ~held) > 0)[:, sample.codes]
             fitted = fit_all(self.candidates, sample, counts[outer] * ~held)
             for total, rules in zip(mistakes, fitted, strict=True):
                 for inner, rows, log_odds in held_out(rules, sample, held):
@@ -76,15 +94,13 @@ class Best(Method):
 
 
 def _inner_folds(sample: Sample, counts: Array) -> Array:
-    """(B, n) The units that are present, dealt round in turn; -1 for the others.
+    """Deal the units of each resample into folds (B, n), with -1 for the rows that it lacks.
 
-    All copies of a unit go to one fold, and no seed is involved.
+    Units are dealt in the order of their first rows, which leaving out others cannot change. So
+    no seed is involved, and all copies of a unit go to one fold.
     """
-    present = sample.units.from_rows(counts) > 0
+    first_rows = sample.units.first_rows
+    present = counts[:, np.sort(first_rows)] > 0
     turns = (present.cumsum(axis=1, dtype=np.int32) % INNER_FOLDS).astype(np.int8)
-    return np.where(counts > 0, sample.units.to_rows(turns), np.int8(-1))
-
-
-def _spare(sample: Sample, counts: Array, held: Array) -> Array:
-    """`held` without the rows of any group that would otherwise be lost to the fit."""
-    return held & (sample.group_sizes(counts * ~held) > 0)[:, sample.codes]
+    by_unit = turns[:, first_rows.argsort().argsort()]
+    return np.where(counts > 0, sample.units.to_rows(by_unit), np.int8(-1))

@@ -1,4 +1,4 @@
-"""Any classifier with `fit` and `predict_proba` or `predict`, refitted once for each resample."""
+"""A user's own classifier as a method. It is refitted once for each resample."""
 
 from copy import deepcopy
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.models.arrays import Array
-from analysis.models.methods.base import CALL, Method
+from analysis.models.methods.base import CALL_WORK, Method
 from analysis.models.rules import Rules
 from analysis.models.sample import Outline, Sample
 
@@ -21,48 +21,43 @@ def is_classifier(candidate: Any) -> bool:
     return hasattr(candidate, "fit") and predicts and not isinstance(candidate, type)
 
 
-class Refit(Method):
+class OwnClassifier(Method):
     """Each fit is to a fresh copy, and sees the rows as the user gave them."""
-
-    contender = False
 
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
         self.name = self.title = type(classifier).__name__
 
-    def fit(self, sample: Sample, counts: Array) -> "Fitted":
+    def fit(self, sample: Sample, counts: Array) -> "FittedClassifiers":
         positions, fitted = sample.unsort(np.arange(len(sample.x))), []
         for times in counts:
             rows = np.repeat(np.arange(len(positions)), times[positions])
             x, y = _as_given(sample.x[positions[rows]], sample), sample.groups.iloc[rows]
             fitted.append(deepcopy(self.classifier))
             fitted[-1].fit(x, y.reset_index(drop=True) if sample.named else y.to_numpy())
-        return Fitted(fitted, sample.outline())
+        return FittedClassifiers(fitted, sample.outline())
 
     def work(self, n: int, p: int, groups: int) -> float:
-        return super().work(n, p, groups) + CALL
+        return super().work(n, p, groups) + CALL_WORK
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted(Rules):
+class FittedClassifiers(Rules):
     classifiers: list[Any]
-    table: Outline
+    outline: Outline
 
     def log_odds(self, x: Array) -> Array:
         shares = [
-            self._probabilities(classifier, _as_given(x[b] if x.ndim == 3 else x, self.table))
+            self._probabilities(classifier, _as_given(x[b] if x.ndim == 3 else x, self.outline))
             for b, classifier in enumerate(self.classifiers)
         ]
-        return (np.log(np.maximum(shares, IMPOSSIBLE)) + self.reweighting).transpose(2, 0, 1)
-
-    @property
-    def reweighting(self) -> Array:
-        """(K,) A classifier learns the table's shares, so other priors shift its log odds."""
-        return np.log(self.table.priors * len(self.table.codes) / self.table.sizes)
+        # A classifier learns the groups' shares, so any other priors shift its log odds.
+        shift = np.log(self.outline.priors * len(self.outline.codes) / self.outline.sizes)
+        return (np.log(np.maximum(shares, IMPOSSIBLE)) + shift).transpose(2, 0, 1)
 
     def _probabilities(self, classifier: Any, rows: Any) -> Array:
-        """(m, K) in the order of the table's groups."""
-        labels = self.table.labels
+        """Return the probabilities (m, K), in the order of the sample's groups."""
+        labels = self.outline.labels
         if not hasattr(classifier, "predict_proba"):
             return np.eye(len(labels))[self._numbers(classifier.predict(rows), len(rows))]
         given = classifier.predict_proba(rows)
@@ -76,7 +71,7 @@ class Fitted(Rules):
         return values[:, np.argsort(self._numbers(order, len(labels)))]
 
     def _numbers(self, answers: Any, expected: int) -> Array:
-        numbers = self.table.labels.get_indexer(np.ravel(answers))
+        numbers = self.outline.labels.get_indexer(np.ravel(answers))
         if len(numbers) != expected or numbers.min() < 0:
             raise InputError(
                 "The classifier must answer with the groups' labels, one for each row."
@@ -84,5 +79,5 @@ class Fitted(Rules):
         return numbers
 
 
-def _as_given(x: Array, table: Outline) -> Any:
-    return pd.DataFrame(x, columns=table.names) if table.named else x
+def _as_given(x: Array, outline: Outline) -> Any:
+    return pd.DataFrame(x, columns=outline.names) if outline.named else x

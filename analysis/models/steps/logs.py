@@ -1,0 +1,109 @@
+"""The step `transform=log`: natural logs of the measurements that are never negative.
+
+A zero is taken to lie below the least that can be measured. It counts as half of the column's
+smallest positive value, and so does a new case's value that is zero or negative.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.models.arrays import Array, equal_rows
+from analysis.models.sample import Sample
+from analysis.models.steps.base import FittedStep, Listing, Outcomes, Step
+
+SKEWED = 1.0  # the usual mark of strong skewness; a log-normal column has it from a CV of a third
+
+
+@dataclass(frozen=True)
+class Logs(Step):
+    phrase = "logs"
+
+    @classmethod
+    def variants(cls, value: Any, sample: Sample) -> list[Step]:
+        if value != "log":
+            raise InputError(f"transform must be 'log' or None; it is {value!r}.")
+        return [cls()]
+
+    @classmethod
+    def worth_trying(cls, sample: Sample) -> list[Step]:
+        """Logs are tried if a measurement is skewed to the right. The groups play no part."""
+        x = sample.x[:, _measurements(sample) & (sample.x.min(axis=0) >= 0)]
+        x = (x - x.mean(axis=0)) / np.ptp(x, axis=0)
+        squares = x**2
+        skewness = (squares * x).mean(axis=0) / squares.mean(axis=0) ** 1.5
+        return [cls()] if (skewness > SKEWED).any() else []
+
+    def fit(self, sample: Sample, counts: Array) -> Outcomes:
+        """Only a column with a value of 0 or less can come out differently in a resample."""
+        whole = self.fit_whole(sample)
+        varying = np.flatnonzero(_measurements(sample) & (sample.x.min(axis=0) <= 0))
+        x = sample.x[:, varying]
+        learnt = np.array([_zero_values(x[times > 0]) for times in counts])
+        outcomes: Outcomes = []
+        for where in equal_rows(learnt):
+            zeros = whole.zeros.copy()
+            zeros[varying] = learnt[where[0]]
+            outcomes.append((where, replace(whole, zeros=zeros)))
+        return outcomes
+
+    def fit_whole(self, sample: Sample) -> "FittedLogs":
+        zeros = _zero_values(sample.x) * _measurements(sample)
+        return FittedLogs(zeros, (sample.x == 0).any(axis=0), sample.names)
+
+    def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
+        return 20 * n * p, p
+
+    def influential_rows(self, sample: Sample) -> Array:
+        x = sample.x[:, _measurements(sample) & (sample.x.min(axis=0) <= 0)]
+        return np.union1d(x.argmin(axis=0), np.where(x > 0, x, np.inf).argmin(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class FittedLogs(FittedStep):
+    phrase = "logs"
+
+    zeros: Array  # (p,) what a zero counts as, or 0 for a column that stays as it is
+    has_zeros: Array  # (p,) in the whole sample
+    names: pd.Index
+
+    def rescale(self, x: Array) -> Array:
+        return np.log(np.where(x > 0, x, self.zeros), out=x.copy(), where=self.zeros > 0)
+
+    def out_of_range(self, x: Array) -> Array:
+        return (x < 0) & (self.zeros > 0)
+
+    def rename(self, names: pd.Index) -> pd.Index:
+        renamed = list(names)
+        for j in np.flatnonzero(self.zeros):
+            zero = f", 0 as {self.zeros[j]:.12g}" if self.has_zeros[j] else ""
+            renamed[j] = f"log({renamed[j]}{zero})"
+        return pd.Index(renamed)
+
+    def describe(self, listing: Listing) -> str:
+        logged, names = self.zeros > 0, self.names
+        if not logged.any():
+            return "No predictor was log-transformed, since none was a non-negative measurement."
+        which = "All the predictors" if logged.all() else f"The predictors {listing(names[logged])}"
+        text = f"{which} were replaced by their natural logarithms"
+        if (with_zeros := logged & self.has_zeros).any():
+            return (
+                f"{text}, with each zero in {listing(names[with_zeros])} counted as half of that "
+                "predictor's smallest positive value."
+            )
+        return f"{text}."
+
+
+def _measurements(sample: Sample) -> Array:
+    """Flag the columns of more than two values. Logs would only rescale an indicator."""
+    x = sample.x
+    return ((x > x.min(axis=0)) & (x < x.max(axis=0))).any(axis=0)
+
+
+def _zero_values(x: Array) -> Array:
+    """Return half of each column's smallest positive value, or 0 if it has no logs."""
+    smallest = x.min(axis=0, where=x > 0, initial=np.inf)
+    return np.where((x.min(axis=0) >= 0) & np.isfinite(smallest), smallest / 2, 0.0)

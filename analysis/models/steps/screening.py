@@ -1,0 +1,98 @@
+"""The step `screen`: keep the predictors of largest F, each taken singly."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analysis.errors import InputError
+from analysis.models.arguments import is_count
+from analysis.models.arrays import Array, equal_rows, reciprocal
+from analysis.models.sample import Sample
+from analysis.models.steps.base import Listing, Outcomes, Step, Subset
+from analysis.reading.wording import counted
+
+# The numbers that `best` tries. Where they tie the earliest wins, and a few dozen predictors make
+# a steadier rule than a handful.
+SCREEN_COUNTS = (50, 20, 100, 10, 200, 5, 500)
+
+
+@dataclass
+class Screening(Step):
+    keeps_subset = True
+
+    count: int
+
+    def __post_init__(self) -> None:
+        self.phrase = counted(self.count, "screened predictor")
+
+    @classmethod
+    def variants(cls, value: Any, sample: Sample) -> list[Step]:
+        if not (value == "best" or is_count(value)):
+            raise InputError(f"screen must be a whole number from 1, or 'best'; it is {value!r}.")
+        wanted = SCREEN_COUNTS if value == "best" else [value]
+        return [cls(count) for count in dict.fromkeys(min(k, sample.shape[1]) for k in wanted)]
+
+    @classmethod
+    def worth_trying(cls, sample: Sample) -> list[Step]:
+        """Screening is tried on a table with more predictors than rows."""
+        n, p = sample.shape
+        return [cls(count) for count in SCREEN_COUNTS if p > n and count <= p / 2]
+
+    def fit(self, sample: Sample, counts: Array) -> Outcomes:
+        return next(self.fit_several([self], sample, counts))
+
+    @staticmethod
+    def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
+        shares = _explained_shares(sample, counts)
+        for step in steps:
+            kept = _largest(shares, step.count)
+            yield [(where, Subset(kept[where[0]])) for where in equal_rows(kept)]
+
+    def fit_whole(self, sample: Sample) -> Subset:
+        shares = _explained_shares(sample, sample.whole)[0]
+        ranked = np.argsort(-shares, kind="stable")[: self.count]
+        return Screened(ranked, self.phrase, sample.shape[1])
+
+    def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
+        return 2 * p * (n + 50 * groups), self.count
+
+
+class Screened(Subset):
+    def __init__(self, ranked: Array, phrase: str, out_of: int) -> None:
+        super().__init__(ranked)
+        self.phrase, self.out_of = phrase, out_of
+
+    def describe(self, listing: Listing) -> str:
+        return (
+            f"Of the {self.out_of:,} predictors, we kept the {len(self.ranked):,} with the largest "
+            "*F* in a one-way analysis of variance (Dudoit, Fridlyand and Speed 2002)."
+        )
+
+
+def _explained_shares(sample: Sample, counts: Array) -> Array:
+    """Return the share (B, p) of each column's variation that lies between the groups.
+
+    It ranks the columns as F does. It is rounded, so that equal columns tie exactly.
+    """
+    weights, sizes, x = counts.astype(float), sample.group_sizes(counts), sample.x - sample.origin
+    between, whole = np.zeros((2, len(counts), x.shape[1]))
+    for span, size in zip(sample.spans, sizes.T, strict=True):
+        sums = weights[:, span] @ x[span]
+        between += sums**2 / size[:, None]
+        whole += sums
+    correction = whole**2 / sizes.sum(axis=1, keepdims=True)
+    squares = weights @ x**2
+    total = squares - correction
+    return ((between - correction) * reciprocal(total, total > 1e-12 * squares)).round(12)
+
+
+def _largest(values: Array, count: int) -> Array:
+    """Return the positions (B, count) of each row's largest values. Ties go to the earlier."""
+    least = np.partition(values, -count, axis=1)[:, -count, None]
+    above, tied = values > least, values == least
+    room = count - above.sum(axis=1, keepdims=True)
+    if (tied.sum(axis=1, keepdims=True) > room).any():
+        tied &= tied.cumsum(axis=1) <= room
+    return np.nonzero(above | tied)[1].reshape(-1, count)
