@@ -1,5 +1,6 @@
 """The bootstrap: error estimates, and the distribution of the means and coefficients."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -29,17 +30,16 @@ class Bootstrap(Printable):
     selection_shares: pd.Series | None  # of the resamples that selected each predictor
     plan: plans.Plan
     tally: Tally
-    kept: list[LinearRules]  # of the first resamples, if the rules are all linear
+    kept: list[LinearRules]  # of the first resamples, if a linear method was fitted with no step
 
     @property
     def estimates(self) -> pd.Series:
-        return pd.Series(self._estimate(self._batches >= 0)[:, 0], NAMES, name="error")
+        return pd.Series(self._estimate()[:, 0], NAMES, name="error")
 
     @property
     def group_errors(self) -> pd.DataFrame:
-        """Estimates by groups: the same formulas applied to each group's rows."""
-        table = self._estimate(self._batches >= 0)[:, 1:]
-        return pd.DataFrame(table, NAMES, self.model.sample.labels)
+        """The same estimates, from each group's rows alone."""
+        return pd.DataFrame(self._estimate()[:, 1:], NAMES, self.model.sample.labels)
 
     @property
     def no_information_rate(self) -> float:
@@ -75,35 +75,36 @@ class Bootstrap(Printable):
 
     @property
     def convergence(self) -> pd.DataFrame:
-        """The estimates from the first so many resamples."""
+        """The estimates from the first batch of resamples, the first two, and so on."""
         sizes = pd.Index(np.bincount(self.tally.batch).cumsum(), name="resamples")
         rows = [self._estimate(self._batches <= b)[:, 0] for b in self._batches]
         return pd.DataFrame(rows, sizes, NAMES)
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """Resamples by (group, predictor)."""
+        """The group means on the scale of the fit, with a row for each resample."""
         sample, blocks = self.model.sample, []
         residuals = sample.residuals()
-        for counts in self.plan:
+        for counts in self._first_blocks():
             sums = np.stack([counts[:, span] @ residuals[span] for span in sample.spans], axis=1)
             blocks.append(sample.centres + sums / sample.group_sizes(counts)[:, :, None])
-            if sum(map(len, blocks)) >= _room(sample):
-                break
-        return self._frame(np.concatenate(blocks)[: _room(sample)], sample.labels)
+        return self._frame(np.concatenate(blocks), sample.labels)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        """Resamples by (function, predictor).
+        """The canonical functions on the scale of the fit, with a row for each resample.
 
         A function's sign is arbitrary, so each is turned to make its scores on the original rows
         correlate positively with those of the whole table's function.
         """
         model, sample = self.model, self.model.sample
         original = model.coefficients
-        if not self.kept:
+        if model.tuned:
             raise Undefined("each resample makes its own choice of predictors or method")
-        _, functions = canonical_functions(LinearRules.joined(self.kept, slice(_room(sample))))
+        # A step may give each resample a scale of its own, so those are refitted on the model's.
+        refits: Any = (model.fitted.method.fit(sample, counts) for counts in self._first_blocks())
+        rules = LinearRules.joined(self.kept or list(refits), slice(_n_kept(sample)))
+        _, functions = canonical_functions(rules)
         functions = functions[:, : original.shape[1]]
         centred = sample.x - sample.x.mean(axis=0)
         agreement = np.einsum("bjp,pj->bj", functions, centred.T @ (centred @ original.to_numpy()))
@@ -128,9 +129,19 @@ class Bootstrap(Printable):
         apparent = np.array([wrong.sum() / sizes.sum(), *(wrong / sizes)])
         return apparent, no_information_rates(confusion)
 
-    def _estimate(self, batches: Array) -> Array:
+    def _estimate(self, batches: Array | None = None) -> Array:
+        """Return the estimates (7, 1 + K), overall and by group, from flagged batches or all."""
         apparent, no_information = self._whole_table
-        return combine(apparent, self.tally.rates(batches), no_information)
+        rates = self.tally.rates(self._batches >= 0 if batches is None else batches)
+        return combine(apparent, rates, no_information)
+
+    def _first_blocks(self) -> Iterator[Array]:
+        """Yield the case counts of the resamples whose means and coefficients are kept."""
+        wanted = _n_kept(self.model.sample)
+        for counts in self.plan:
+            yield counts[:wanted]
+            if (wanted := wanted - len(counts)) <= 0:
+                return
 
     def _frame(self, values: Array, outer: pd.Index) -> pd.DataFrame:
         columns = pd.MultiIndex.from_product([outer, self.model.sample.names])
@@ -163,12 +174,13 @@ def bootstrap(
 
 
 def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
+    """Refit the procedure to each resample of the plan. `model` is its fit to the whole table."""
     sample = procedure.sample
     tally, kept = Tally(sample, procedure.decision, len(plan)), []
     singular, selected = 0, np.zeros(sample.shape[1])
-    for counts in plans.in_steps(plan, [procedure.method], "resampling"):
+    for counts in plans.in_steps(plan, [procedure.method]):
         rules = procedure.method.fit(sample, counts)
-        if isinstance(rules, LinearRules) and tally.done < _room(sample):
+        if isinstance(rules, LinearRules) and tally.done < _n_kept(sample):
             kept.append(replace(rules))  # a copy, without what scoring caches
         if isinstance(rules, LinearRules) and model.plain:
             singular += int((rules.dimension < model.dimension).sum())
@@ -179,6 +191,6 @@ def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
     return Bootstrap(model, len(plan), plan.redrawn, singular, shares, plan, tally, kept)
 
 
-def _room(sample: Sample) -> int:
-    """How many resamples' means and coefficients to keep."""
+def _n_kept(sample: Sample) -> int:
+    """Return the number of resamples whose means and coefficients fit in memory."""
     return max(2 * BLOCK_CELLS // sample.centres.size, 1)

@@ -7,15 +7,6 @@ from analysis.models.decision import Decision
 from analysis.models.rules import Rules
 from analysis.models.sample import Sample
 
-NAMES = [
-    "apparent",
-    "on_resample",
-    "on_original",
-    "optimism_corrected",
-    "leave_one_out_bootstrap",
-    ".632",
-    ".632+",
-]
 ESTIMATE_TITLES = {
     "apparent": "apparent",
     "on_resample": "on the resample",
@@ -27,11 +18,17 @@ ESTIMATE_TITLES = {
     "leave_one_out": "leave-one-out",
     "k_fold": "k-fold",
 }
-BATCHES = 20  # runs of consecutive resamples, kept apart for the jackknife
+NAMES = list(ESTIMATE_TITLES)[:-2]  # the bootstrap's own estimates
+BATCHES = 20  # of consecutive resamples; a jackknife over so many is good to about 16%
 
 
 class Tally:
-    """Mistakes per resample and group, and per row in the resamples that lack the row."""
+    """The counts from which every estimate follows, so that no resample's classes need be kept.
+
+    `drawn`, `on_resample` and `on_original` (K, B) count each group's rows in each resample, and
+    the mistakes on those and on its original rows. `absent` and `missed` (batches, n) count the
+    resamples that lack each row, and those of them that misclassify it.
+    """
 
     def __init__(self, sample: Sample, decision: Decision, n_resamples: int) -> None:
         self.sample, self.decision, self.done = sample, decision, 0
@@ -43,9 +40,10 @@ class Tally:
         self.absent, self.missed = np.zeros((2, batches, len(sample.x)), dtype=np.float32)
 
     def add(self, counts: Array, rules: Rules) -> None:
+        """Count the mistakes of the next block of resamples, a cacheful of rows at a time."""
         sample, block = self.sample, slice(self.done, self.done + len(counts))
         batches = slice(self.batch[block.start], self.batch[block.stop - 1] + 1)
-        member = np.equal.outer(np.r_[batches], self.batch[block]).astype(np.float32)
+        in_batch = np.equal.outer(np.r_[batches], self.batch[block]).astype(np.float32)
         step = max(4 * CACHE_CELLS // (len(counts) * len(sample.sizes)), 64)
         for k, span in enumerate(sample.spans):
             for part in chunks(span.stop - span.start, step):
@@ -56,13 +54,15 @@ class Tally:
                 self.drawn[k, block] += weights @ ones
                 self.on_original[k, block] += mistakes @ ones
                 self.on_resample[k, block] += (mistakes * weights) @ ones
-                self.absent[batches, rows] += member @ absent
-                self.missed[batches, rows] += member @ (absent * mistakes)
+                self.absent[batches, rows] += in_batch @ absent
+                self.missed[batches, rows] += in_batch @ (absent * mistakes)
         self.done = block.stop
 
     def rates(self, batches: Array) -> Array:
-        """(3, 1 + K) From the flagged batches: the errors on the resample, on the original rows
-        and on those left out; each overall, and then by group."""
+        """Return the errors (3, 1 + K) on the resample, the original rows and the left-out rows.
+
+        Each is given overall and then by group, from the batches that are flagged.
+        """
         used, chosen = batches[self.batch], batches.astype(np.float32)
         absent, missed = chosen @ self.absent, (chosen @ self.missed).astype(float)
         starts = self.sample.starts
@@ -76,22 +76,22 @@ class Tally:
             self.sample.sizes * used.sum(),
             np.add.reduceat(absent > 0, starts, dtype=float),
         ]
-        top, bottom = (np.column_stack([np.sum(each, axis=1), each]) for each in (wrong, out_of))
-        rates = top / np.maximum(bottom, 1)
+        mistakes, rows = (np.column_stack([np.sum(each, axis=1), each]) for each in (wrong, out_of))
+        rates = mistakes / np.maximum(rows, 1)
         # Where no row was ever left out, the original rows are the only test that there is.
-        rates[2] = np.where(bottom[2] > 0, rates[2], rates[1])
+        rates[2] = np.where(rows[2] > 0, rates[2], rates[1])
         return rates
 
 
 def no_information_rates(confusion: Array) -> Array:
-    """(1 + K,) the error if the predictions were dealt to the rows at random; then by group."""
+    """Return the error, overall and by group, if the predictions were dealt out at random."""
     n = confusion.sum()
     by_group = 1 - confusion.sum(axis=0) / n
     return np.array([by_group @ confusion.sum(axis=1) / n, *by_group])
 
 
 def combine(apparent: Array, rates: Array, no_information: Array) -> Array:
-    """The estimates in the order of NAMES, after Efron (1983) and Efron and Tibshirani (1997)."""
+    """Return the estimates in NAMES, after Efron (1983) and Efron and Tibshirani (1997)."""
     on_resample, on_original, left_out = rates
     corrected = np.clip(apparent + on_original - on_resample, 0, 1)
     plain = 0.368 * apparent + 0.632 * left_out

@@ -1,19 +1,27 @@
 """How much work the report spends on each step. The table's shape decides, never its errors.
 
-All figures are in the units of `Method.work`.
+Limits are in the units of `Method.work`, in which 1e10 takes a second or two. The more a step
+matters to the headline, the longer it may take.
 """
 
-FULL_RESAMPLES, FEW_RESAMPLES, FEWEST_RESAMPLES = 2000, 50, 20
-BOOTSTRAP, SLOW_BOOTSTRAP, NO_BOOTSTRAP = 2e10, 4e11, 1.5e12
-LEAVE_ONE_OUT, SLOW_LEAVE_ONE_OUT = 3e11, 6e10
-REPEATS = 1e10
-RIVAL = 1e11  # for each method in the comparison
-CURVE = 2e10
+LEAVE_ONE_OUT = 3e11  # the headline is worth about a minute
+SLOW_LEAVE_ONE_OUT = 6e10  # the same, for methods whose refits can take five times their `work`
+RIVAL = 1e11  # for each method in the comparison, which may change the advice
+CURVE = 2e10  # the error against the number of predictors is only a figure
+REPEATS = 1e10  # repeats of k-fold only steady an estimate that is already there
+BOOTSTRAP = 2e10  # the bootstrap is an appendix
+SLOW_BOOTSTRAP = 4e11  # but it may take this long to reach FEW_RESAMPLES,
+NO_BOOTSTRAP = 1.5e12  # and this long to reach FEWEST_RESAMPLES
+
+FULL_RESAMPLES = 2000  # enough for the limits of a percentile interval
+FEW_RESAMPLES = 50  # enough for an estimate of the error
+FEWEST_RESAMPLES = 20  # with fewer, some rows would be in every resample
+
 TOO_SLOW = "refitting it so often would take too long on a table of this size"
 
 
 def n_resamples(work: float) -> int:
-    """For fits of this much work; 0 if even the fewest would take too long."""
+    """Return how many resamples to fit, or 0 if even the fewest would take too long."""
     if FEW_RESAMPLES * work > SLOW_BOOTSTRAP:
         return FEWEST_RESAMPLES if FEWEST_RESAMPLES * work <= NO_BOOTSTRAP else 0
     affordable = int(BOOTSTRAP / work) // FEW_RESAMPLES * FEW_RESAMPLES
@@ -21,4 +29,5 @@ def n_resamples(work: float) -> int:
 
 
 def n_repeats(work: float, n_folds: int, wanted: int) -> int:
+    """Return how many of the wanted repeats of k-fold to make. There is always one."""
     return max(min(wanted, int(REPEATS / work / n_folds)), 1)

@@ -21,7 +21,8 @@ class Validation(Printable):
     """The outcome of leave-one-out or k-fold cross-validation.
 
     With several repeats, the errors and the confusion table are means over the repeats, and
-    `predicted`, `posterior` and `log_odds` are those of the first.
+    `predicted`, `posterior` and `log_odds` are those of the first. Results for each row are in
+    the user's order.
     """
 
     scheme: str
@@ -33,8 +34,6 @@ class Validation(Printable):
     choice_variance: float  # what a choice inside each fit adds to the error's variance
     classes: Array  # (repeats, n), in the sample's order
     odds: Array | None  # (K, n), in the sample's order
-
-    # The error
 
     @cached_property
     def error(self) -> float:
@@ -78,8 +77,6 @@ class Validation(Printable):
         """The error of always guessing the largest group."""
         return float(1 - self.sample.sizes.max() / self.sample.sizes.sum())
 
-    # By group
-
     @property
     def confusion(self) -> pd.DataFrame:
         return confusion_table(self.sample.codes, self.classes, self.sample.labels)
@@ -97,8 +94,6 @@ class Validation(Printable):
         )
         limits = [intervals.widened(each.value, each.cases, self.inflation) for each in shares]
         return pd.DataFrame(limits, self.sample.labels, ["low", "high"])
-
-    # By row, in the user's order
 
     @property
     def groups(self) -> pd.Series:
@@ -121,13 +116,14 @@ class Validation(Printable):
 
     @property
     def log_odds(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self._unsorted_odds().T, self.sample.index, self.sample.labels, copy=False
-        )
+        if self.odds is None:
+            raise Undefined("only the classes of this validation were kept")
+        odds = self.sample.unsort(self.odds.T)
+        return pd.DataFrame(odds, self.sample.index, self.sample.labels, copy=False)
 
     @property
     def posterior(self) -> pd.DataFrame:
-        values = posteriors(self._unsorted_odds())
+        values = posteriors(self.log_odds.to_numpy().T)
         return pd.DataFrame(values, self.sample.index, self.sample.labels, copy=False)
 
     def summary(self) -> str:
@@ -149,8 +145,3 @@ class Validation(Printable):
     def _clusters_of(self, rows: Array | slice) -> Array | None:
         units = self.sample.units
         return units.of_row[rows] if units.clustered else None
-
-    def _unsorted_odds(self) -> Array:
-        if self.odds is None:
-            raise Undefined("only the classes of this validation were kept")
-        return self.sample.unsort(self.odds.T).T

@@ -1,4 +1,8 @@
-"""Resampling plans. Each draws or holds out whole units, and yields blocks of case counts."""
+"""Resampling plans. Each draws or holds out whole units: clusters, or else single rows.
+
+A plan yields blocks of case counts (B, n), which say how often each of B resamples takes each row.
+The rows are in the sample's order, sorted by group.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,14 +16,18 @@ from analysis.models.methods.base import Method
 from analysis.models.sample import Sample
 from analysis.progress import with_progress
 
-STEP = 2.5e10  # the most work between two reports of progress
+STEP = 2.5e10  # the most work between two reports of progress, which is a few seconds
+MOST_TRIES = 1000  # to keep every group in a random deal or draw, before that is judged hopeless
+TRIES_PER_DRAW = 100  # and so many more for each draw that has succeeded
 
 
 class Plan:
-    """So many resamples. A block of counts is resamples by the sample's sorted rows."""
+    """A number of resamples, which iteration gives a block at a time."""
 
     sample: Sample
     size: int
+    scheme = "resampling"  # its name, on the page and beside the progress bar
+    n_repeats = 1
     redrawn = 0  # draws that lost a group
 
     def __len__(self) -> int:
@@ -29,16 +37,16 @@ class Plan:
         raise NotImplementedError
 
 
-def in_steps(plan: Plan, methods: Sequence[Method], title: str) -> Iterator[Array]:
-    """The plan's blocks, cut short enough for progress to show while the methods are fitted."""
+def in_steps(plan: Plan, methods: Sequence[Method]) -> Iterator[Array]:
+    """Yield the plan's blocks, cut short enough for progress to show as the methods are fitted."""
     work = sum(each.work(*plan.sample.dimensions) for each in methods if not each.fits_in_bulk)
     most = int(STEP / work) if work else len(plan)
     blocks = (counts[part] for counts in plan for part in chunks(len(counts), most))
-    return with_progress(blocks, title, len(plan), len)
+    return with_progress(blocks, plan.scheme, len(plan), len)
 
 
 def require_two_units(sample: Sample) -> None:
-    """A group in a single unit is either absent from the fit or absent from the test."""
+    """Refuse a group that lies in one unit, since it cannot be both fitted and tested."""
     if not len(lone := sample.lone_groups):
         return
     if sample.units.clustered:
@@ -52,15 +60,8 @@ def require_two_units(sample: Sample) -> None:
     )
 
 
-class HoldOut(Plan):
-    """A plan of zeros and ones, which holds each row out once in each repeat."""
-
-    scheme: str
-    n_repeats = 1
-
-
-class LeaveOut(HoldOut):
-    """For each unit, or each of the given ones, the whole sample without it."""
+class LeaveOut(Plan):
+    """The plan that leaves out one unit at a time: every unit, or each of the given ones."""
 
     def __init__(self, sample: Sample, units: Array | None = None) -> None:
         self.sample = sample
@@ -75,8 +76,8 @@ class LeaveOut(HoldOut):
             yield self.sample.units.to_rows(counts)
 
 
-class Folds(HoldOut):
-    """For each repeat and each of its folds, the whole sample without that fold."""
+class Folds(Plan):
+    """The plan of stratified k-fold cross-validation, with new folds in each repeat."""
 
     def __init__(self, sample: Sample, n_folds: int, n_repeats: int, seed: int) -> None:
         require_two_units(sample)
@@ -93,15 +94,13 @@ class Folds(HoldOut):
     def __iter__(self) -> Iterator[Array]:
         for block in chunks(self.size, self.sample.block_size):
             repeats, folds = np.divmod(np.arange(block.start, block.stop), self.n_folds)
-            kept = [
-                self.of_row[repeat] != fold for repeat, fold in zip(repeats, folds, strict=True)
-            ]
-            yield np.array(kept).view(np.uint8)
+            pairs = zip(repeats, folds, strict=True)
+            yield np.array([self.of_row[repeat] != fold for repeat, fold in pairs]).view(np.uint8)
 
     def _deal(self, random: np.random.Generator) -> Array:
-        """Each stratum's units are shuffled and dealt round, until no fold holds all of a group."""
+        """Return each row's fold. Strata are reshuffled while a fold has a whole group."""
         units, starts = self.sample.units, self.sample.starts
-        for _ in range(1000):
+        for _ in range(MOST_TRIES):
             folds = np.arange(units.count, dtype=np.int32) % self.n_folds
             for span in units.spans:
                 random.shuffle(folds[span])
@@ -139,27 +138,24 @@ class Draws(Plan):
                 drawn = self._draw(random, offsets[:wanted])
                 if can_lose_groups:
                     drawn = drawn[np.maximum.reduceat(drawn, sample.starts, axis=1).all(axis=1)]
-                    self._count_redrawn(wanted - len(drawn), block.start + filled + len(drawn))
+                    self.redrawn += wanted - len(drawn)
+                if self.redrawn > MOST_TRIES + TRIES_PER_DRAW * (block.start + filled + len(drawn)):
+                    raise InputError(
+                        "Nearly every resample loses one of the small groups. "
+                        "Resample within groups, by setting stratified to true."
+                    )
                 counts[filled : filled + len(drawn)] = drawn
                 filled += len(drawn)
             yield counts
 
     def _draw(self, random: np.random.Generator, offsets: Array) -> Array:
-        """The offsets give each resample its own run of slots, so that one count serves all."""
+        """Draw resamples. Each has its own run of slots, so that one `bincount` serves them all."""
         picks = random.random(offsets.shape)
         picks *= self._width
         slots = picks.astype(np.intp)
         slots += offsets
         times = np.bincount(slots.ravel(), minlength=slots.size).astype(np.uint8)
         return self.sample.units.to_rows(times.reshape(slots.shape))
-
-    def _count_redrawn(self, lost: int, kept: int) -> None:
-        self.redrawn += lost
-        if self.redrawn > 1000 + 100 * kept:
-            raise InputError(
-                "Nearly every resample loses one of the small groups. "
-                "Resample within groups, by setting stratified to true."
-            )
 
 
 class Given(Plan):

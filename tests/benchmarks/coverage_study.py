@@ -17,8 +17,7 @@ from analysis.models.arrays import Array
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure
 from analysis.resampling import plans
-from analysis.resampling.quoting import quote
-from analysis.resampling.validation import validate
+from analysis.resampling.validation import quote, validate
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 

@@ -1,5 +1,6 @@
-"""The appendix on the bootstrap: other estimates of the error, and how firm the fit is."""
+"""The appendix on the bootstrap: other estimates of the error, and how stable the fit is."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.display import output
@@ -13,8 +14,8 @@ from analysis.results.result import Result
 from analysis.results.sections.phrases import listed_predictors, which_are_listed
 from analysis.results.verdicts import TRUSTED_RATIO, supports_632_plus
 
-LIMITS = [0.025, 0.975]
-MOST_CELLS = 10_000_000
+PERCENTILES = [0.025, 0.975]
+MOST_CELLS_FOR_INTERVALS = 10_000_000  # beyond this, a second pass over the resamples is too slow
 
 
 def show(result: Result) -> None:
@@ -25,7 +26,7 @@ def show(result: Result) -> None:
     if resampled is None:
         say(f"The bootstrap is not available, because {name(result.skipped['bootstrap'])}.")
         return
-    trust = _trust(result, result.quoted, resampled.estimates[".632+"])
+    trust = _on_632_plus(result, result.quoted, resampled.estimates[".632+"])
     say(f"{_draws(result, resampled)} {trust}")
     table(
         pd.concat([resampled.estimates, resampled.standard_errors], axis=1).rename(ESTIMATE_TITLES),
@@ -35,7 +36,7 @@ def show(result: Result) -> None:
     )
     by_group = resampled.group_errors.rename(ESTIMATE_TITLES)
     table(by_group, "The same estimates in each group.", lambda value: percent(value, 2))
-    if result.data.features.size > MOST_CELLS:
+    if result.data.features.size > MOST_CELLS_FOR_INTERVALS:
         say("On so large a table, intervals for the coefficients and means would take too long.")
         return
     if result.model.linear:
@@ -45,8 +46,8 @@ def show(result: Result) -> None:
 
 
 def _draws(result: Result, resampled: Bootstrap) -> str:
-    units = "Rows" if result.data.clusters is None else "Whole clusters"
     drawn = result.model.sample.units
+    units = "Whole clusters" if drawn.clustered else "Rows"
     none_spans_groups = drawn.per_group.sum() == drawn.count
     within = " within the groups" if result.options["stratified"] and none_spans_groups else ""
     text = (
@@ -63,7 +64,7 @@ def _draws(result: Result, resampled: Bootstrap) -> str:
     return text
 
 
-def _trust(result: Result, quoted: Validation, plus: float) -> str:
+def _on_632_plus(result: Result, quoted: Validation, plus: float) -> str:
     if not supports_632_plus(result.model):
         return f"""Do not rely on the .632+ estimate ({percent(plus)}) here. Simulation supports it
         only for plain LDA, with at least {1 / TRUSTED_RATIO:g} independent cases to a predictor."""
@@ -75,23 +76,28 @@ def _trust(result: Result, quoted: Validation, plus: float) -> str:
 
 
 def _coefficients(result: Result, resampled: Bootstrap) -> None:
-    model, listed = result.model, listed_predictors(result.model)
-    limits = resampled.coefficients["LD1"][listed].quantile(LIMITS).T
-    limits = limits.set_axis(["low", "high"], axis=1)
-    limits.insert(0, "whole table", model.coefficients.LD1[listed])
+    model = result.model
+    limits = _limits(resampled.coefficients["LD1"])
+    limits.insert(0, "whole table", model.coefficients.LD1)
     caption = f"""95% percentile intervals for the raw coefficients of LD1. They are a guide and not
     a test: aligning the resamples' signs, and picking predictors, make noise look firm. And one
     that includes 0 may belong to a useful predictor that overlaps with others.
     {which_are_listed(model)}"""
     if len(resampled.coefficients) < resampled.n_resamples:
         caption += f" The first {len(resampled.coefficients):,} resamples are used."
-    table(limits, caption, lambda value: significant(value, 4))
+    shown = limits.loc[listed_predictors(model)]
+    table(shown, caption, lambda value: significant(value, 4), whole=limits)
 
 
 def _means(result: Result, resampled: Bootstrap) -> None:
-    listed, columns = listed_predictors(result.model), {}
-    for group in result.model.sizes.index:
-        limits = resampled.means[group][listed].quantile(LIMITS).to_numpy()
-        columns[f"{group}: low"], columns[f"{group}: high"] = limits
-    caption = "95% percentile intervals for the group means."
-    table(pd.DataFrame(columns, listed), caption, digits=6)
+    model = result.model
+    by_group = [_limits(resampled.means[k]).add_prefix(f"{k}: ") for k in model.sizes.index]
+    limits = pd.concat(by_group, axis=1)
+    caption = f"95% percentile intervals for the group means. {which_are_listed(model)}"
+    table(limits.loc[listed_predictors(model)], caption, digits=6, whole=limits)
+
+
+def _limits(resamples: pd.DataFrame) -> pd.DataFrame:
+    """Return the 95% percentile interval of each column."""
+    limits = np.quantile(resamples, PERCENTILES, axis=0)
+    return pd.DataFrame(limits.T, resamples.columns, ["low", "high"])
