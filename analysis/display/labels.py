@@ -16,6 +16,7 @@ DISTANCES = np.arange(3, 160, 6)  # how far from its point a label may stand
 ANGLES = np.radians(np.arange(90, 450, 15))  # and in which directions, starting from above
 MARGIN = 3.0  # the room that is kept clear around a label
 HIDING_COST = 10  # a label moves so much further to hide no dot instead of one
+CROSSING_COST = 45  # and so much to keep labels and lines from crossing
 
 
 def label_point(axes: Axes, text: str, point: Array, colour: str | None = None) -> Annotation:
@@ -52,7 +53,7 @@ def spread(axes: Axes, labels: Sequence[Annotation], dots: Array) -> None:
         crossings = _within(leaders, boxes[:, 0], boxes[:, 1]).sum(axis=1)
         crossings += _within(places, lines, room)
         cost = DISTANCES.repeat(len(ANGLES)) + HIDING_COST * np.sqrt(_within(places, dots, room))
-        best = np.lexsort([cost, crossings, overlaps])[0]
+        best = np.lexsort([cost + CROSSING_COST * np.sqrt(crossings), overlaps])[0]
         each.xyann = places[best] - point
         boxes = np.append(boxes, [[places[best], half]], axis=0)
         lines = np.vstack([lines, leaders[best]])

@@ -3,19 +3,21 @@
 Each is a function of a `Model`. Every test takes the rows to be independent.
 """
 
-from analysis.models.statistics.canonical_tables import (
+from analysis.models.statistics.assumptions import box_m, mardia
+from analysis.models.statistics.descriptive import (
     canonical_table,
+    group_deviations,
     group_distances,
     standardised_coefficients,
     structure_matrix,
+    tolerances,
 )
-from analysis.models.statistics.each_predictor import (
+from analysis.models.statistics.mean_tests import (
     clear_differences,
-    group_deviations,
+    manova,
     variable_tests,
+    wilks_tests,
 )
-from analysis.models.statistics.equal_covariances import box_m
-from analysis.models.statistics.multivariate_tests import manova, wilks_tests
 
 __all__ = [
     "box_m",
@@ -24,8 +26,10 @@ __all__ = [
     "group_deviations",
     "group_distances",
     "manova",
+    "mardia",
     "standardised_coefficients",
     "structure_matrix",
+    "tolerances",
     "variable_tests",
     "wilks_tests",
 ]

@@ -1,4 +1,4 @@
-"""The pooled covariance of the predictors in use, taken apart as plain LDA would take it."""
+"""The pooled covariance of the predictors in use: its whitening, and any exact dependence."""
 
 from typing import NamedTuple
 
@@ -11,13 +11,16 @@ from analysis.models.covariance.pooled import whole_moments
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.model import Model
 
-MOST_INVERTED = 500  # predictors; past this, the cube of their number costs more than it tells
+MOST_INVERTED = 500  # predictors; the cost of a decomposition grows with their cube
 LEAST_GAP = 1e-3  # in SDs; the rounding of a total can leave a smaller one between small groups
+LEAST_LOADING = 1e-6  # a smaller squared weight in a constant combination is rounding error
 
 
 class Spread(NamedTuple):
-    whitening: Array  # (p, rank) turns them into uncorrelated variables of pooled variance 1
-    dependent: Array  # (p,) flags those that vary, but have a part in a combination that does not
+    """How the predictors vary within the groups, by the same decomposition as plain LDA's."""
+
+    whitening: Array  # (p, rank) turns predictors into uncorrelated variables of pooled variance 1
+    dependent: Array  # (p,) whether each varies, but is part of a combination that does not
     separates: bool  # whether the group means differ along such a combination
 
     @classmethod
@@ -33,7 +36,9 @@ class Spread(NamedTuple):
         variances, vectors = spectrum.values[0], spectrum.vectors[0]
         varies = variances >= SINGULAR
         whitening = standard.scale.T * vectors[:, varies] / np.sqrt(variances[varies])
-        dependent = standard.varies[0] & (np.square(vectors[:, ~varies]).sum(axis=1) > 1e-6)
+        dependent = standard.varies[0] & (
+            np.square(vectors[:, ~varies]).sum(axis=1) > LEAST_LOADING
+        )
         return cls(whitening, dependent, bool(standard.hidden_gap(spectrum)[0] > LEAST_GAP**2))
 
 

@@ -11,15 +11,17 @@ from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.results.result import Result
-from analysis.results.sections import rule
+from analysis.results.sections import confusion, rule
+from analysis.results.sections.checks import near_copies
 from analysis.results.sections.phrases import (
+    MOST_GROUPS,
     MOST_PREDICTORS,
     listed_predictors,
     which_are_listed,
     why_untested,
 )
 
-MOST_FUNCTIONS = 4
+SHOWN_FUNCTIONS = 4  # so many columns of coefficients fit across a page
 
 
 def show(result: Result) -> None:
@@ -31,7 +33,7 @@ def show(result: Result) -> None:
         _classification(model)
     else:
         say(f"Canonical functions belong to LDA, and {model.title} has none.")
-    with if_defined("A test of all the predictors together"):
+    with if_defined("Wilks' lambda for all the predictors together"):
         _multivariate_tests(result)
     _own_rows(model)
     if model.candidates is not None:
@@ -50,40 +52,62 @@ def _separation(model: Model) -> None:
             "canonical correlation": "{:.4f}".format,
         },
     )
-    caption = "The centroids, or mean scores, measured from the mean of all rows."
-    table(model.centroids.iloc[:, :MOST_FUNCTIONS], caption, lambda value: number(value, 4))
-    distances = statistics.group_distances(model)
+    table(
+        model.centroids.iloc[:, :SHOWN_FUNCTIONS],
+        f"The centroids, or mean scores, from the mean of all rows. {_which_functions(model)}",
+        lambda value: number(value, 4),
+        whole=model.centroids,
+    )
+    distances = statistics.group_distances(model).rename_axis(columns=None)
     if len(distances) == 2:
         squared = distances.iloc[0, 1]
         say(f"""The Mahalanobis distance between the groups is {significant(squared**0.5)}, and its
         square is {significant(squared, 6)}.""")
+    elif len(distances) <= MOST_GROUPS:
+        table(distances, "Squared Mahalanobis distances between the groups.", number)
     else:
-        caption = "Squared Mahalanobis distances between the groups."
-        table(distances.rename_axis(columns=None), caption, number)
+        others = distances.mask(np.eye(len(distances), dtype=bool))
+        nearest = pd.DataFrame({"nearest": others.idxmin(), "squared distance": others.min()})
+        caption = "The squared Mahalanobis distance from each group to the nearest other."
+        table(nearest, caption, {"squared distance": number}, whole=distances)
+
+
+def _which_functions(model: Model) -> str:
+    functions = len(model.eigenvalues)
+    if functions <= SHOWN_FUNCTIONS:
+        return ""
+    return f"The first {SHOWN_FUNCTIONS} of {functions} functions are shown."
 
 
 def _coefficients(model: Model) -> None:
-    listed, functions = listed_predictors(model), model.eigenvalues.index[:MOST_FUNCTIONS]
-    kinds = {"raw": model.coefficients, "standardised": statistics.standardised_coefficients(model)}
+    kinds = {
+        "raw coefficients": model.coefficients,
+        "standardised coefficients": statistics.standardised_coefficients(model),
+    }
     with if_defined("The structure matrix"):
-        kinds["structure"] = statistics.structure_matrix(model)
-    kinds = {kind: values.loc[listed, functions] for kind, values in kinds.items()}
-    if len(listed) == len(model.in_use.names):
-        constants = model.score_constants[functions].to_frame("constant").T
-        kinds["raw"] = pd.concat([kinds["raw"], constants])
+        kinds["structure matrix"] = statistics.structure_matrix(model)
     formats = {kind: lambda value: number(value, 6) for kind in kinds}
-    formats["raw"] = lambda value: significant(value, 6)
-
+    formats["raw coefficients"] = lambda value: significant(value, 6)
     say(f"""A standardised coefficient is the raw one times the predictor's within-group standard
-    deviation, and depends on which others are in the rule. A structure coefficient, its
-    within-group correlation with the score, is steadier. {which_are_listed(model)}""")
-    if len(functions) == 1:
+    deviation, and depends on which others are in the rule. The structure matrix, of within-group
+    correlations with the scores, is steadier. {near_copies(model)}""")
+
+    shown = list(model.deviations.index.get_indexer(listed_predictors(model)))
+    constants = model.score_constants.to_frame("constant").T
+    kinds["raw coefficients"] = pd.concat([model.coefficients, constants])
+    # The constant is shown only with every coefficient that it needs.
+    constant = [-1] if len(shown) == len(model.in_use.names) else []
+    note = f"{which_are_listed(model)} {_which_functions(model)}"
+    if len(model.eigenvalues) == 1:
         columns = {kind: values.LD1.reset_index(drop=True) for kind, values in kinds.items()}
-        together = pd.concat(columns, axis=1).set_axis(kinds["raw"].index)
-        table(together, f"The coefficients of LD1: {listing(kinds)}.", formats)
+        whole = pd.concat(columns, axis=1).set_axis(kinds["raw coefficients"].index)
+        caption = f"The {listing(kinds)} of LD1. {note}"
+        table(whole.iloc[shown + constant], caption, formats, whole=whole)
         return
-    for kind, values in kinds.items():
-        table(values, f"{kind.capitalize()} coefficients.", formats[kind])
+    for kind, whole in kinds.items():
+        rows = shown + constant if kind == "raw coefficients" else shown
+        part = whole.iloc[rows, :SHOWN_FUNCTIONS]
+        table(part, f"The {kind}. {note}", formats[kind], whole=whole)
 
 
 def _classification(model: Model) -> None:
@@ -102,7 +126,7 @@ def _multivariate_tests(result: Result) -> None:
         raise Undefined(reason)
     table(
         statistics.wilks_tests(result.model),
-        "Bartlett's tests of plain LDA's functions. Each row tests those that it names.",
+        "Wilks' lambda and Bartlett's test. Each row tests plain LDA's functions that it names.",
         {
             "Wilks' lambda": lambda value: significant(value, 8),
             "chi-square": lambda value: number(value, 3),
@@ -110,7 +134,7 @@ def _multivariate_tests(result: Result) -> None:
         },
     )
     tests = statistics.manova(result.model)
-    caption = "Four tests that the group means are equal, with their *F* approximations."
+    caption = "MANOVA: four tests that the group means are equal, with their *F* approximations."
     if np.isnan(tests.P.iloc[-1]):
         caption += " Roy's root has none: its usual *F* is only an upper bound."
     formats = {
@@ -124,7 +148,7 @@ def _multivariate_tests(result: Result) -> None:
 
 def _own_rows(model: Model) -> None:
     rows, error = len(model.groups), model.apparent_error
-    table(
+    confusion.show(
         model.confusion,
         f"""The rule on its own rows: {count(round(error * rows), "mistake")} in {rows:,}, or
         {percent(error)}. This apparent error is optimistic.""",

@@ -22,6 +22,7 @@ from analysis.results.result import Result
 
 MOST_TINTED = len(style.COLOURS)  # groups; with more, colours repeat and tints would mislead
 MOST_LABELLED = 40  # groups; the labels of more would cover the plot
+SCORE_DOTS = 1000  # the report's main figure shows every row of all but large tables
 FLATTERY = 0.1  # a gap between the left-out and the apparent error that the caption warns of
 ELLIPSE, CROWDED_ELLIPSE = 0.95, 0.5  # the share of a normal group inside; wide ones would tangle
 ARROWS_AN_AXIS = 3  # enough to say what an axis means, and few enough to leave the dots in view
@@ -33,7 +34,7 @@ ARROW_SDS = 2  # an arrow leads to the mean scores of rows so many SDs up on its
 def show(result: Result) -> None:
     model = result.model
     view = project(model)
-    rows = style.some_rows(model.group_numbers)
+    rows = style.some_rows(model.group_numbers, SCORE_DOTS)
     drawing = _plot(model, view, rows, result.data.groups.name)
     sentences = [
         "How far apart are the groups?",

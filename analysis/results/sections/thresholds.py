@@ -3,16 +3,19 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from analysis import advice
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
 from analysis.display.output import finding, say
-from analysis.display.style import GREY, INK, canvas, colour, legend
+from analysis.display.style import GREY, INK, canvas, colour, label
 from analysis.display.words import percent
+from analysis.models.model import Model
 from analysis.resampling import roc
 from analysis.results.result import Result
 from analysis.results.sections.phrases import group, proviso, span
 
-LEVELS = [0.1, 0.25, 0.5, 0.75, 0.9]
+THRESHOLDS = [0.1, 0.25, 0.5, 0.75, 0.9]  # the usual ones to compare
+MOSTLY_MISSED = 0.5  # a sensitivity or specificity below this leaves most of a group unfound
 
 
 def show(result: Result) -> None:
@@ -23,15 +26,16 @@ def show(result: Result) -> None:
     prevalence = model.sizes[positive] / model.sizes.sum()
     output.section("Sensitivity and specificity", "thresholds")
     say(f"""A case is called positive, that is of {group(positive)}, when that group's
-    posterior probability exceeds {level:g}. To change these, set `positive` and `threshold`.""")
+    posterior probability exceeds {level:g}. To change these, set `positive` and `threshold`.
+    {_even_advice(model)}""")
     tables.table(
         measures,
         f"""The rule as a test, on left-out rows, with 95% intervals. A predictive value is the
         share of such answers that are right, where {percent(prevalence)} of cases are positive.""",
         percent,
     )
-    levels = {*LEVELS, level}
-    if not LEVELS[0] <= (even := roc.even_threshold(model)) <= LEVELS[-1]:
+    levels = {*THRESHOLDS, level}
+    if not THRESHOLDS[0] <= (even := roc.even_threshold(model)) <= THRESHOLDS[-1]:
         levels.add(even)
     tables.table(
         roc.at_thresholds(quoted, positive, sorted(levels)),
@@ -40,29 +44,45 @@ def show(result: Result) -> None:
         dict.fromkeys(["sensitivity", "specificity"], percent),
     )
     figure(
-        _plot(roc.roc_curve(quoted, positive), measures.value),
-        """What would every threshold give? The ROC curve of the left-out rows. Its area, the AUC,
-        is the chance that a positive case outranks a negative one. In small tables it runs low.""",
+        _plot(result, roc.roc_curve(quoted, positive), measures),
+        f"""What would every threshold give? The ROC curve of the left-out rows, for finding
+        {group(positive)}. Its area, the AUC, is the chance that a positive case outranks a negative
+        one, and is given with its 95% interval. In small tables it runs low.""",
         alt="A curve of sensitivity against false alarms, with a dot at the chosen threshold.",
     )
 
 
-def _plot(curve: pd.DataFrame, reached: pd.Series) -> Figure:
-    drawing, (axes,) = canvas(height=3.4)
+def _even_advice(model: Model) -> str:
+    even = roc.even_threshold(model)
+    if even == (model.threshold or 0.5):
+        return ""
+    return f"To count the two groups equally, use {output.code(advice.setting(threshold=even))}."
+
+
+def _plot(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> Figure:
+    model, reached, area = result.model, measures.value, measures.loc["AUC"]
+    drawing, (axes,) = canvas(height=3.5)
     thinned = curve.loc[curve.round(3).drop_duplicates().index]
-    axes.plot(thinned.false_alarms, thinned.sensitivity, color=INK, label="every threshold")
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", label="guessing")
+    key = f"ROC curve: AUC {area.value:.3f}\n({area.low:.3f} to {area.high:.3f})"
+    axes.plot(thinned.false_alarms, thinned.sensitivity, color=INK, label=key)
+    key = (
+        f"threshold {model.threshold or 0.5:g}:\nsensitivity {percent(reached.sensitivity)},\n"
+        f"specificity {percent(reached.specificity)}"
+    )
     point = 1 - reached.specificity, reached.sensitivity
-    axes.plot(*point, "o", color=colour(1), markersize=8, label="this threshold")
-    axes.set(xlabel="false alarms (1 − specificity)", ylabel="sensitivity", aspect="equal")
-    style.as_percent(axes.xaxis)
-    style.as_percent(axes.yaxis)
-    legend(drawing, axes)
+    axes.plot(*point, "o", color=colour(1), markersize=8, label=key)
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", label="guessing: AUC 0.5")
+    axes.set(xlabel="false alarms (1 − specificity)", ylabel="sensitivity")
+    axes.set_title(f"Positive: {label(result.data.groups.name, 24)} = {label(model.positive, 36)}")
+    for axis in (axes.xaxis, axes.yaxis):
+        style.as_percent(axis)
+        axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1.2)
     return drawing
 
 
 def headline(result: Result) -> None:
-    """The title has both groups, since the positive one may be merely the last in the alphabet."""
+    """Give the finding. It names both groups, since the positive one may be merely the last."""
     model, measures = result.model, result.measures
     if measures is None:
         return
@@ -72,9 +92,8 @@ def headline(result: Result) -> None:
     text = f"""Those are its sensitivity ({span(found.low, found.high)}) and specificity
     ({span(spared.low, spared.high)}). The area under its ROC curve (AUC) is {area.value:.3f}
     ({area.low:.3f} to {area.high:.3f})."""
-    even = roc.even_threshold(model)
-    if min(found.value, spared.value) < 0.5 < area.low and even != (model.threshold or 0.5):
-        text += f" To count the two groups equally, use `--set threshold={even:g}`."
+    if min(found.value, spared.value) < MOSTLY_MISSED and area.low > 0.5:
+        text += f" {_even_advice(model)}"
     title = f"""The rule finds {percent(found.value)} of {group(positive)} and
     {percent(spared.value)} of {group(negative)}{proviso(result)}."""
     finding(title, text, section="thresholds")

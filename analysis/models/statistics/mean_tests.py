@@ -1,4 +1,4 @@
-"""Tests that the group means are equal: Bartlett, Wilks, Pillai, Hotelling-Lawley and Roy."""
+"""Tests that the group means are equal, for each predictor and for all of them together."""
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,28 @@ from analysis.models.statistics.separators import constant_separators
 from analysis.models.statistics.within import Spread
 from analysis.models.steps.stepwise import rao_f
 
+LEVEL = 0.05  # the usual level of significance, shared among the predictors
+NO_SEPARATION = 1e-8  # an eigenvalue this small is rounding error
+
+
+def variable_tests(model: Model) -> pd.DataFrame:
+    """Return a one-way analysis of variance for each predictor."""
+    df1, df2 = len(model.sizes) - 1, model.sample.freedom
+    between = np.square(model.sample.between).sum(axis=0)
+    inside = model.deviations**2 * df2
+    f = (between / df1) / (inside / df2)
+    columns = {"Wilks' lambda": inside / (inside + between), "F": f, "df1": df1, "df2": df2}
+    return pd.DataFrame({**columns, "P": special.fdtrc(df1, df2, f)})
+
+
+def clear_differences(model: Model) -> pd.Index:
+    """Return the predictors that pass a 5% test with Bonferroni's correction, largest F first."""
+    tests = variable_tests(model).dropna().sort_values("F", ascending=False, kind="stable")
+    return tests.index[tests.P * len(tests) < LEVEL]
+
 
 def wilks_tests(model: Model) -> pd.DataFrame:
-    """For each function, Bartlett's test that it and all later ones are zero in the population."""
+    """Return, for each function, Bartlett's test that it and all later ones separate nothing."""
     values, p = _plain_eigenvalues(model)
     n, groups, last = model.sizes.sum(), len(model.sizes), len(values)
     steps = np.arange(last)
@@ -25,12 +44,12 @@ def wilks_tests(model: Model) -> pd.DataFrame:
 
 
 def manova(model: Model) -> pd.DataFrame:
-    """The four multivariate tests that the group means are equal, with their F approximations.
+    """Return the four multivariate tests of equal group means, with their F approximations.
 
     Where an F is no test, it is left out with its P: for Roy's root unless there is one function.
     """
     values, p = _plain_eigenvalues(model)
-    if values[0] <= 1e-8:
+    if values[0] <= NO_SEPARATION:
         raise Undefined("the group means are identical")
     shape = p, len(model.sizes) - 1, model.sample.freedom
     rows = {
@@ -62,7 +81,7 @@ def _pillai(values: Array, p: int, q: int, v: int) -> Test:
 
 
 def _hotelling_lawley(values: Array, p: int, q: int, v: int) -> Test:
-    """By McKeon's approximation where it exists, and else by Pillai and Samson's, as in SAS."""
+    """Use McKeon's approximation where it exists, and otherwise Pillai and Samson's, as in SAS."""
     trace, df1, spare = values.sum(), p * q, v - p - 1
     if spare > 0:
         lower = (spare + 1) * (spare - 2)
@@ -80,9 +99,9 @@ def _roy(values: Array, p: int, q: int, v: int) -> Test:
 
 
 def _plain_eigenvalues(model: Model) -> tuple[Array, int]:
-    """The eigenvalues and rank of plain LDA. The tests hold for no other method."""
-    if model.selected is not None:
-        raise Undefined("the predictors were selected for how well they separate these very rows")
+    """Return the eigenvalues and rank of plain LDA. The tests hold for no other method."""
+    if model.why_no_tests:
+        raise Undefined(model.why_no_tests)
     spread = Spread.of(model)
     if constant_separators(model).any() or spread.separates:
         raise Undefined("the groups differ along a direction in which no group varies")
