@@ -25,19 +25,37 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.special import ndtr  # the standard normal distribution function
 
 from analysis import fit, leave_one_out, parameters
-from analysis.display import tables
-from analysis.display.figures import figure, slider
-from analysis.display.output import finding, record, references, say
-from analysis.display.words import agreement, count, listing, number, percent, points, tally
-from analysis.lessons import exercises, study_plots
-from analysis.lessons.study_tables import by_method
+from analysis.lessons import (
+    BY_METHOD,
+    TITLES,
+    agreement,
+    by_method,
+    count,
+    exercises,
+    figure,
+    finding,
+    label_grid,
+    listing,
+    number,
+    old_and_new_rows,
+    percent,
+    points,
+    record,
+    references,
+    say,
+    slider,
+    style,
+    tables,
+    tally,
+)
 from analysis.studies import paper_b
 from analysis.studies.populations import DESCRIPTIONS, Setting
 from analysis.studies.simulation import simulate
-from analysis.studies.summaries import contrast, mean_records, versus
+from analysis.studies.summaries import averages, mean_records, versus
 
 # %% tags=["parameters"]
 n_datasets = 100  # simulated in each setting; half as many for paper B's experiment
@@ -87,74 +105,116 @@ X, y = setting.draw(random)
 # the greatest possible variance, the second the greatest among sums uncorrelated with the first,
 # and so on. For standardised variables, the weights are the eigenvectors of the correlation matrix,
 # and the variances are its eigenvalues. One variable has a variance of 1, so a common rule keeps
-# the components whose eigenvalue is above 1. PCA never looks at the groups.
+# the components whose eigenvalue is above 1. PCA never looks at the groups. Every result about PCA
+# in this chapter comes from the next cell, so change it, rerun, and see what follows.
 
 
 # %%
-def pca(X):
-    """The eigenvalues, largest first, and each row's scores on the components that are kept."""
-    eigenvalues, axes = np.linalg.eigh(np.corrcoef(X.T))
-    eigenvalues, axes = eigenvalues[::-1], axes[:, ::-1]
-    kept = min(np.sum(eigenvalues > 1), len(X) - 2)  # LDA can use no more than n - K
-    standardised = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
-    return eigenvalues, standardised @ axes[:, :kept]
+def pca(X, kept=None):
+    """Return the eigenvalues, and a column of weights for each component that is kept."""
+    scale = X.std(axis=0, ddof=1)
+    eigenvalues, axes = np.linalg.eigh(np.cov((X / scale).T))  # of the correlation matrix
+    eigenvalues, axes = eigenvalues[::-1], axes[:, ::-1]  # largest first
+    if kept is None:
+        kept = np.sum(eigenvalues > 1)
+    kept = min(max(kept, 1), len(X) - 2)  # LDA needs one, and can use no more than n - 2
+    return eigenvalues, axes[:, :kept] / scale[:, None]
 
 
 # %% [markdown]
-# *PCA+LDA* is then LDA on those scores. The helper does both steps with `method="pca_lda"`.
+# The weights give each row a *score* on each component that is kept, and the variance of those
+# scores is the component's eigenvalue. A *scree plot* shows which were kept.
 
 # %%
-eigenvalues, scores = pca(X)
-by_hand = fit(scores, y).posterior(scores)
-model = fit(X, y, method="pca_lda")
+eigenvalues, weights = pca(X)
+variances = (X @ weights).var(axis=0, ddof=1)
+scree = pd.DataFrame({"principal component": np.arange(setting.p) + 1, "eigenvalue": eigenvalues})
+is_kept = np.isclose(eigenvalues[:, None], variances).any(axis=1)
+scree["use"] = np.where(is_kept, "kept", "dropped")
 
-# %% tags=["prose"]
-kept = scores.shape[1]
+# %%
+across = {"x": "principal component", "y": "eigenvalue"}
+fills = {"kept": style.INK, "dropped": "white"}
+axes = sns.lineplot(scree, **across, color=style.GREY, linewidth=1, zorder=0)
+sns.scatterplot(scree, **across, hue="use", palette=fills, edgecolor=style.INK, linewidth=1)
+axes.axhline(1, color=style.GREY, linestyle=":", label="eigenvalue 1")
+axes.locator_params(axis="x", integer=True)
+axes.legend()
 figure(
-    study_plots.scree(eigenvalues[: len(X) - 1], kept),
-    f"""How many components are worth keeping? A *scree plot* of one simulated table, with {len(X)}
-    rows and {X.shape[1]} variables.""",
-    alt="Eigenvalues in falling order, with a horizontal line at 1.",
+    axes,
+    f"How many components are worth keeping? One table of {len(X)} rows and {setting.p} variables.",
+    alt="The eigenvalue of each component, with a horizontal line at 1.",
     number="4.1",
 )
-say(f"""We keep {count(kept, "component")}, with {percent(eigenvalues[:kept].sum() / X.shape[1], 0)}
-of the variance. The posteriors by hand and by the helper
-{agreement(by_hand, model.posterior(X))}.""")
+
+# %% [markdown]
+# *PCA+LDA* is then LDA on the scores, by equation (1.7) with equal priors. The scores are weighted
+# sums, so the result is still a linear rule in the original variables. It chooses group 2 when
+# $v^\top x + b > 0$.
+
+
+# %%
+def pca_lda(X, y, kept=None):
+    """Return the rule's v and b."""
+    weights = pca(X, kept)[1]
+    scores = X @ weights
+    means = np.array([scores[y == 0].mean(axis=0), scores[y == 1].mean(axis=0)])
+    residuals = scores - means[y]
+    slopes = np.linalg.solve(residuals.T @ residuals / (len(y) - 2), means[1] - means[0])
+    return weights @ slopes, -slopes @ (means[0] + means[1]) / 2
+
+
+# %% [markdown]
+# The helper `fit` has this method too, with the rule of eigenvalues above 1. For any of its linear
+# methods, $v$ and $b$ are the difference between the two classification functions.
+
+
+# %%
+def helper_rule(X, y, method):
+    functions = fit(X, y, method, priors="equal").classification_functions.to_numpy()
+    difference = functions[:, 1] - functions[:, 0]
+    return difference[:-1], difference[-1]
+
+
+v, b = pca_lda(X, y)
+
+# %% tags=["prose"]
+say(f"""We keep {count(len(variances), "component")}, with
+{percent(variances.sum() / eigenvalues.sum(), 0)} of the variance. Our rule and the helper's
+{agreement(np.append(v, b), np.append(*helper_rule(X, y, "pca_lda")))}.""")
 
 # %% [markdown]
 # ## 4.2 The true error, exactly
 #
-# In a simulation we need not estimate the error, because we know the population. Suppose a fitted
-# rule chooses group 2 when $v^\top x + b > 0$. In group $k$ that sum is normal, with mean
-# $v^\top \mu_k + b$ and standard deviation $s = \sqrt{v^\top \Sigma v}$. For equal groups, the
-# rule's *true error* is therefore
+# In a simulation we need not estimate the error, because we know the population. In group $k$, the
+# sum $v^\top x + b$ is normal, with mean $v^\top \mu_k + b$ and standard deviation
+# $s = \sqrt{v^\top \Sigma v}$. For equal groups, the rule's *true error* is therefore
 #
 # $$
 # \tfrac12 \Phi\left(\frac{v^\top \mu_1 + b}{s}\right)
 # + \tfrac12 \Phi\left(-\frac{v^\top \mu_2 + b}{s}\right). \tag{4.1}
 # $$
-#
-# For the rule that we have just fitted, $v$ and $b$ are the difference between its two
-# classification functions. Our population has $\Sigma = I$, so $s$ is the length of $v$.
+
 
 # %%
-functions = model.classification_functions.to_numpy()
-*v, b = functions[:, 1] - functions[:, 0]
-z = (setting.means @ v + b) / np.linalg.norm(v)
-exact = (ndtr(z[0]) + ndtr(-z[1])) / 2
+def true_error(setting, v, b):
+    z = (setting.means @ v + b) / np.sqrt(v @ setting.covariance @ v)
+    return (ndtr(z[0]) + ndtr(-z[1])) / 2
+
 
 # %% [markdown]
 # We check it by classifying a great many new cases from the same population.
 
 # %%
 new_X, new_y = replace(setting, n=2_000_000 // setting.p).draw(random)
-wrong = model.predict(new_X) != new_y
+wrong = pd.Series((new_X @ v + b > 0) != new_y)
 
 # %% tags=["prose"]
-say(f"""Equation (4.1) gives {percent(exact, 2)}. On {len(wrong):,} new cases the rule errs
-{percent(wrong.mean(), 2)} of the time, with a standard error of {number(100 * wrong.sem())} points.
-From here on we call `setting.exact_error(model)`; it and our figure
-{agreement(exact, setting.exact_error(model))}.""")
+by_helper = setting.exact_error(fit(X, y, priors="equal"))
+say(f"""Equation (4.1) gives {percent(true_error(setting, v, b), 2)}. On {len(wrong):,} new cases
+the rule errs {percent(wrong.mean(), 2)} of the time, with a standard error of
+{number(100 * wrong.sem())} points. Later chapters call `setting.exact_error(model)`. For plain LDA,
+it and our function {agreement(true_error(setting, *helper_rule(X, y, "lda")), by_helper)}.""")
 
 # %% [markdown]
 # ## 4.3 Paper B's experiment
@@ -162,18 +222,59 @@ From here on we call `setting.exact_error(model)`; it and our figure
 # The paper compares LDA with PCA+LDA by leave-one-out, in nine *cells*, or pairs of $n$ and $p$. It
 # does not say how its data were generated, so **the generator here is our own choice**. We add a
 # third method, *shrinkage LDA*, which pulls the estimated correlations towards zero by the formula
-# of Ledoit and Wolf (2004). Here is the whole experiment, on the one table that we have drawn.
+# of Ledoit and Wolf (2004). The helper fits the two methods that use no PCA.
 
 # %%
 methods = ["lda", "pca_lda", "shrinkage_lda"]
 
 
+def fit_rule(X, y, method):
+    return pca_lda(X, y) if method == "pca_lda" else helper_rule(X, y, method)
+
+
+# %% [markdown]
+# Leave-one-out refits the PCA for every row of every table, and the helper does that faster than a
+# loop of ours. **This is the one place where it stands in for our PCA**, and it does so only while
+# the two give the same rules. If you have changed `pca`, our own loop runs instead.
+
+
+# %%
+def matches_helper(X, y):
+    return np.allclose(np.append(*pca_lda(X, y)), np.append(*helper_rule(X, y, "pca_lda")))
+
+
+same_as_helper = all(matches_helper(*each.draw(random)) for each in design * 10)
+
+
+# %%
+def left_out_error(X, y, method):
+    if same_as_helper or method != "pca_lda":
+        return leave_one_out(X, y, method, priors="equal").error
+    missed = []
+    for i in range(len(y)):
+        others = np.arange(len(y)) != i
+        v, b = pca_lda(X[others], y[others])
+        missed.append((X[i] @ v + b > 0) != y[i])
+    return np.mean(missed)
+
+
+# %% tags=["prose"]
+if same_as_helper:
+    say(f"They gave the same rule on {len(design) * 10} trial tables, so the helper stands in.")
+else:
+    say("Our PCA is not the helper's, so our own loop runs. Expect it to take a little longer.")
+
+# %% [markdown]
+# Here is the whole experiment, on the one table that we have drawn.
+
+
+# %%
 def experiment(setting, X, y, seed):
-    """For each method, the leave-one-out error and the true error."""
+    """Return each method's leave-one-out error and true error."""
     records = []
     for method in methods:
-        left_out = leave_one_out(X, y, method=method).error
-        exact = setting.exact_error(fit(X, y, method=method))
+        left_out = left_out_error(X, y, method)
+        exact = true_error(setting, *fit_rule(X, y, method))
         records.append({"method": method, "left_out": left_out, "exact": exact})
     return records
 
@@ -183,9 +284,8 @@ pd.DataFrame(experiment(setting, X, y, seed)).round(3)
 # %% [markdown]
 # The paper stops there, with one table in each cell. But another table would give other figures.
 # The helper `simulate` draws many tables from each setting, calls our function on each, and gathers
-# the records into one data frame. It uses every core. Even so this is the slowest step in the
-# lessons, because leave-one-out refits the PCA for every row, so we draw only half our usual number
-# of tables.
+# the records into one tidy data frame, with a row for each. This is the slowest step in the
+# lessons, so we draw only half our usual number of tables.
 
 # %%
 n_tables = max(n_datasets // 2, 2)
@@ -193,9 +293,9 @@ paper = simulate(design, experiment, n_tables, seed)
 
 # %% tags=["prose"]
 tables.table(
-    by_method(paper, "left_out", ["n", "p"]),
-    f"""Mean leave-one-out error, in per cent, over {n_tables:,} tables a cell, with a shift of
-    {shift:g}. Standard errors are in brackets. All the methods see the same tables.""",
+    by_method(paper, "left_out"),
+    f"""Mean leave-one-out error, in per cent, with a shift of {shift:g}. Standard errors are in
+    brackets. In each cell, all the methods see the same {n_tables:,} tables.""",
     number="4.1",
 )
 say(f"""Beside LDA's, the error of PCA+LDA is
@@ -206,28 +306,44 @@ interval for the mean difference excludes zero.)""")
 # How much can a single table mislead? We turn each error back into a count of mistakes, find the
 # middle 95% of the counts, and put the paper's own count beside them.
 
-# %%
-mistakes = (paper.left_out * paper.n).round().groupby([paper.method, paper.n, paper.p])
-counts = mistakes.mean().to_frame("mean")
-counts["low"] = mistakes.quantile(0.025, interpolation="lower")
-counts["high"] = mistakes.quantile(0.975, interpolation="higher")
-counts["published"] = pd.concat(dict(paper_b.MISTAKES))
 
-# %% tags=["prose"]
+# %%
+def middle_95(counts):
+    return counts.quantile(0.025, "lower"), counts.quantile(0.975, "higher")
+
+
+published = paper_b.MISTAKES.melt(var_name="method", value_name="published", ignore_index=False)
+counts = paper[paper.method != "shrinkage_lda"].merge(published.reset_index(), how="left")
+counts["mistakes"] = (counts.left_out * counts.n).round()
+counts["cell"] = "n = " + counts.n.astype(str) + ", p = " + counts.p.astype(str)
+
+# %%
+grid = sns.FacetGrid(counts.replace(TITLES), col="method", height=1.2 + 0.35 * len(design))
+dots = {"y": "cell", "linestyle": "none", "markersize": 5}
+broad = {"linewidth": 7, "alpha": 0.25, "solid_capstyle": "butt"}
+bars = {"errorbar": middle_95, "err_kws": broad, "color": style.INK}
+grid.map_dataframe(sns.pointplot, x="mistakes", marker="|", label="simulated mean", **dots, **bars)
+grid.map_dataframe(sns.pointplot, x="published", errorbar=None, color="C1", label="paper", **dots)
+label_grid(grid.set_titles("{col_name}"), "leave-one-out mistakes", "", percent="")
 figure(
-    study_plots.published_counts(counts),
-    f"""Could our generator have given paper B's table? Each count that it publishes, over the
-    middle 95% of {n_tables:,} simulated counts.""",
+    grid,
+    f"""Could our generator have given paper B's table? Each dot is a count that it publishes, and
+    each bar is the middle 95% of {n_tables:,} simulated counts.""",
     alt="For each method and cell, a dot for the published count on a bar of simulated ones.",
     number="4.2",
 )
-if counts.published.count():
-    say(f"""Of the paper's {counts.published.count()} counts for these cells,
-    {counts.published.between(counts.low, counts.high).sum()} lie within the bars. The longer the
-    bar, the less one table says.""")
+
+# %% tags=["prose"]
+inside = [
+    own.published.between(*middle_95(own.mistakes)).all()
+    for _, own in counts.dropna(subset="published").groupby(["method", "cell"])
+]
+if inside:
+    say(f"""Of the paper's {len(inside)} counts for these cells, {sum(inside)} lie within the bars.
+    The longer the bar, the less one table says.""")
 bayes = paper.groupby(["n", "p"]).bayes.first().rename("Bayes error")
 tables.table(
-    by_method(paper, "exact", ["n", "p"]).join(100 * bayes),
+    by_method(paper, "exact").join(100 * bayes),
     "Mean true error of the same rules, in per cent, beside the least that any rule could have.",
     {"Bayes error": number},
     number="4.2",
@@ -255,13 +371,34 @@ tables.table(
 
 # %%
 def true_errors(setting, X, y, seed):
-    return [{"method": each, "exact": setting.exact_error(fit(X, y, each))} for each in methods]
+    rules = {method: fit_rule(X, y, method) for method in methods}
+    return [{"method": method, "exact": true_error(setting, *rules[method])} for method in methods]
 
 
 n = study_size
 widths = [2, n // 8, n // 4, n // 2, 3 * n // 4]
 settings = [Setting(n, p, distance, each) for each in populations for p in widths]
 same_distance = simulate(settings, true_errors, n_datasets, seed)
+
+# %% [markdown]
+# Given a tidy table, seaborn's `relplot` draws the mean of `y` at each `x`. We ask it for bars of
+# two standard errors each way. `BY_METHOD` gives each method its own colour, marker and dashes.
+
+# %%
+LINES = {"kind": "line", "errorbar": ("se", 2), "err_style": "bars", "err_kws": {"lw": 1}}
+BAYES = {"y": settings[0].bayes_error, "color": style.GREY, "ls": ":", "label": "Bayes error"}
+
+panels = {"col": "population", "col_wrap": min(len(populations), 2), "height": 2.6}
+grid = sns.relplot(same_distance.replace(TITLES), x="p", y="exact", **panels, **LINES, **BY_METHOD)
+grid.refline(**BAYES).set_titles("{col_name}").set(ylim=(0, None))
+label_grid(grid, "number of variables p", "true error")
+figure(
+    grid,
+    f"""Does PCA help when the problem is equally hard? Mean true error with {n} rows and a distance
+    of {distance:g}. Bars span two standard errors each way.""",
+    alt="One panel for each population, with lines of true error against p for three methods.",
+    number="4.3",
+)
 
 # %% [markdown]
 # What PCA does to the error shows best where the variables are most crowded.
@@ -272,13 +409,6 @@ mean_errors = crowded.pivot_table("exact", "population", "method", sort=False)
 change = mean_errors.pca_lda - mean_errors.lda
 
 # %% tags=["prose"]
-figure(
-    study_plots.errors_by_population(same_distance),
-    f"""Does PCA help when the problem is equally hard? Mean true error with {n} rows and a distance
-    of {distance:g}. Bars span two standard errors each way.""",
-    alt="One panel for each population, with lines of true error against p for three methods.",
-    number="4.3",
-)
 effects = [
     f"from {percent(mean_errors.lda[each], 0)} to {percent(mean_errors.pca_lda[each], 0)} when "
     f"{DESCRIPTIONS[each]}"
@@ -292,8 +422,9 @@ say(f"""Beside LDA's, the true error of PCA+LDA is
 
 # %% [markdown]
 # In the *hidden* population, nearly all the variance lies in what the variables share, and the
-# groups differ in a direction that has little. Unless they are very far apart, PCA throws that
-# direction away. It ranks directions by variance, and variance is not relevance.
+# groups differ in a direction that has little. Unless they are very far apart, the rule of
+# eigenvalues above 1 throws that direction away. PCA ranks directions by variance, and variance is
+# not relevance.
 #
 # ## 4.5 As the variables overtake the rows
 #
@@ -304,20 +435,24 @@ say(f"""Beside LDA's, the true error of PCA+LDA is
 
 
 # %%
-def typical_rule(setting):
-    models = [fit(*setting.draw(random)) for _ in range(51)]
-    return sorted(models, key=setting.exact_error)[25]
+def typical_table(setting):
+    drawn = [setting.draw(random) for _ in range(51)]
+    return sorted(drawn, key=lambda table: true_error(setting, *fit_rule(*table, "lda")))[25]
 
 
 random = np.random.default_rng(seed)
 frames = [Setting(n, p, distance) for p in (2, n // 4, n // 2, 3 * n // 4, n - 2)]
-typical = {each: typical_rule(each) for each in frames}
+typical = {each: typical_table(each) for each in frames}
+
 
 # %% tags=["prose"]
+def frame(setting):
+    rule, new = fit_rule(*typical[setting], "lda"), replace(setting, n=3 * n).draw(random)
+    return old_and_new_rows(*rule, typical[setting], new, true_error(setting, *rule))
+
+
 slider(
-    lambda each: study_plots.old_and_new_rows(
-        typical[each], each.exact_error(typical[each]), replace(each, n=3 * n).draw(random)
-    ),
+    frame,
     frames,
     lambda each: f"p = {each.p} variables, n = {n} rows",
     """What does overfitting look like? As $p$ nears $n$, the fitted rows (top) pile up on their
@@ -354,14 +489,21 @@ path = sorted({2, n - 2, *(int(ratio * n) for ratio in ratios)})
 sweep = simulate([Setting(n, p, distance) for p in path], true_errors, n_datasets, seed)
 curve = sweep[sweep.method == "lda"].groupby("p").exact.mean()
 
-# %% tags=["prose"]
+# %%
+grid = sns.relplot(sweep.replace(TITLES), x="p", y="exact", height=3.9, **LINES, **BY_METHOD)
+grid.ax.plot(theory, color=style.colour(4), linewidth=5, alpha=0.6, zorder=1, label="Deev–Raudys")
+grid.refline(**BAYES).refline(x=n - 2, linestyle="-", linewidth=0.7).set(ylim=(0, None))
+style.log_x(grid.ax, [2, n // 4, n // 2, n - 2, 2 * n, 4 * n, 8 * n])
+label_grid(grid, "number of variables p (log scale)", "true error")
 figure(
-    study_plots.sweep(sweep, theory),
+    grid,
     f"""What happens when $p$ passes $n$? Mean true error with {n} rows. The thin vertical line is
     at $p = n - 2$.""",
     alt="Lines of true error against p on a log scale, with a broad theoretical curve for LDA.",
     number="4.5",
 )
+
+# %% tags=["prose"]
 course = f"""With {n} rows, LDA's true error is
 {listing(f"{percent(curve[p], 0)} at $p$ = {p}" for p in (2, n - 2, 2 * n, 8 * n))}."""
 say(f"""{course} Up to $p = 3n/4$, equation (4.2) is within
@@ -382,20 +524,27 @@ say(f"""{course} Up to $p = 3n/4$, equation (4.2) is within
 # %%
 def errors_by_components(setting, X, y, seed):
     choices = sorted({1, 2, n // 8, n // 4, n // 2})
-    models = {k: fit(X, y, "pca_lda", components=k) for k in choices}
-    return [{"components": k, "exact": setting.exact_error(models[k])} for k in choices]
+    return [{"components": k, "exact": true_error(setting, *pca_lda(X, y, k))} for k in choices]
 
 
 settings = [Setting(n, n // 2, distance, each) for each in populations]
 by_count = simulate(settings, errors_by_components, n_datasets, seed)
 
-# %% tags=["prose"]
+# %%
+colours = [style.colour(k) for k in (0, 4, 5, 1)][: len(populations)]  # none is a method's
+lines = {"hue": "population", "style": "population", "markers": style.markers(len(populations))}
+lines |= {"palette": colours, "dashes": False, "markeredgewidth": 0}
+grid = sns.relplot(by_count, x="components", y="exact", height=3.3, **lines, **LINES)
+grid.refline(**BAYES).set(xticks=by_count.components.unique(), ylim=(0, None))
+label_grid(grid, "components kept", "true error")
 figure(
-    study_plots.errors_by_components(by_count),
+    grid,
     f"How many components should be kept? Mean true error with {n} rows and {n // 2} variables.",
     alt="One line for each population, of true error against the number of components.",
     number="4.6",
 )
+
+# %% tags=["prose"]
 best = by_count.pivot_table("exact", "population", "components", sort=False).idxmin(axis=1)
 say(f"""Of the counts tried, the best is {listing(f"{k} for *{each}*" for each, k in best.items())}.
 Where a line is nearly flat, another seed may favour another count.""")
@@ -403,32 +552,30 @@ Where a line is nearly flat, another seed may favour another count.""")
 # %% [markdown]
 # ## 4.7 A measure of your own
 #
-# Strictly, the PCA must be refitted each time a case is left out, and the helper does so. It is
-# quicker to do it once on the whole table, but then the left-out case has helped to choose the axes
-# on which it is judged. Does that matter?
+# Strictly, the PCA must be refitted each time a case is left out, and `left_out_error` does so. It
+# is quicker to do it once on the whole table, but then the left-out case has helped to choose the
+# axes on which it is judged. Does that matter?
 #
 # A new question needs just one cell. Write a function of a setting, its table and a seed, return
-# what you measure in a dictionary, and hand the function to `simulate`. To try another, copy this
-# cell and change the copy.
+# what you measure in a dictionary, and hand the function to `simulate`. Then `averages` gives the
+# mean of each measure and its standard error (`sem`). To try another, copy this cell and change the
+# copy. Nothing else in the chapter depends on it.
 
 
 # %%
 def pca_once(setting, X, y, seed):
-    return {"once": leave_one_out(pca(X)[1], y).error}
+    once = left_out_error(X @ pca(X)[1], y, "lda")
+    refitted = left_out_error(X, y, "pca_lda")
+    return {"once": once, "refitted": refitted, "difference": once - refitted}
 
 
-shortcut = simulate(design[:3], pca_once, n_tables, seed)
-shortcut.groupby(["n", "p"]).once.mean().round(3).reset_index()
-
-# %% tags=["prose"]
-paired = shortcut.merge(paper[paper.method == "pca_lda"]).set_index(["n", "p"])
-leak = contrast(paired.once - paired.left_out, ["n", "p"])
-say(f"""One seed gives the same tables as before, so we can compare the two estimates table by
-table. With PCA done once, the estimate is {tally(leak, "cell")}. The largest mean difference is
-{points(leak["mean"].abs().max())}. The shortcut need not flatter, because PCA does not see the
-groups. A step that does see them must always be refitted, as chapter 7 shows.""")
+averages(simulate(design[:3], pca_once, n_tables, seed)).round(3)
 
 # %% [markdown]
+# PCA done once flatters only if the difference is negative by more than about two standard errors.
+# It need not be, because PCA does not see the groups. A step that does see them must always be
+# refitted, as chapter 7 shows.
+#
 # ## 4.8 Recap
 
 # %% tags=["prose"]
@@ -446,7 +593,7 @@ else:
     finding("At this distance, the number of variables matters little to LDA.", course)
 finding(
     "A simulation is only as general as its generator.",
-    "PCA keeps the directions that vary most. It helps if the groups happen to differ along them.",
+    "PCA never sees the groups. It helps only if they differ in the directions that it keeps.",
 )
 record(
     "pca_simulation",
@@ -477,7 +624,7 @@ exercises.solution(
     f"""The eigenvalues are {1 + rho:g} and {1 - rho:.2f}. The difference has length
     ${step:g}\\sqrt2$ and lies wholly along the second eigenvector, so
     $\\Delta = {step:g}\\sqrt{{2/{1 - rho:.2f}}}$ = **{separation:.4f}**. The first component
-    carries none of it, and is the only one that PCA would keep.""",
+    carries none of it, and is the only one whose eigenvalue is above 1.""",
     separation,
     working=f"""
         d = np.array([{step:g}, -{step:g}])

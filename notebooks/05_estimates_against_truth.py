@@ -22,15 +22,30 @@
 # %%
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from statsmodels.stats.proportion import proportion_confint
 
 from analysis import bootstrap, cross_validate, fit, leave_one_out, parameters
-from analysis.display import tables
-from analysis.display.figures import figure
-from analysis.display.output import finding, record, references, say
-from analysis.display.words import agreement, count, number, percent, points, tally
-from analysis.lessons import exercises, study_plots
-from analysis.lessons.study_tables import with_errors
-from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
+from analysis.lessons import (
+    BY_ESTIMATE,
+    ESTIMATE_TITLES,
+    agreement,
+    count,
+    exercises,
+    figure,
+    finding,
+    label_grid,
+    number,
+    percent,
+    points,
+    record,
+    references,
+    say,
+    style,
+    tables,
+    tally,
+    with_errors,
+)
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 from analysis.studies.summaries import accuracy, contrast, mean_records
@@ -74,7 +89,7 @@ X, y = focus.draw(np.random.default_rng(seed))
 
 # %%
 def experiment(setting, X, y, seed):
-    """The true error of LDA, and every estimate of it."""
+    """Return the true error of LDA, and every estimate of it."""
     result = bootstrap(X, y, study_resamples, seed=seed)
     return {
         "exact": setting.exact_error(result.model),
@@ -121,13 +136,35 @@ tables.table(
     {percent(own.exact.mean())}.""",
     number="5.1",
 )
+
+# %% [markdown]
+# To draw the estimates we want a *tidy* table, with a row for each estimate of each simulated
+# table. The method `melt` makes one.
+
+
+# %%
+def tidy(runs, estimates):
+    long = runs.melt(["p", "distance", "exact"], estimates, "estimate")
+    return long.assign(estimate=long.estimate.map(ESTIMATE_TITLES), miss=long.value - long.exact)
+
+
+# %%
+two = tidy(own.head(200), ["on_resample", "leave_one_out"])
+dots = {"hue": "estimate", "palette": BY_ESTIMATE["palette"], "alpha": 0.5, "linewidth": 0}
+grid = sns.relplot(two, x="exact", y="value", col="estimate", height=3.2, legend=False, **dots)
+limits = -0.01, two[["exact", "value"]].max(axis=None) + 0.02
+for axes in grid.set_titles("{col_name}").set(xlim=limits, ylim=limits).axes.flat:
+    axes.plot(limits, limits, color=style.GREY, linewidth=1)
+label_grid(grid, "true error", "estimated error", percent="xy")
 figure(
-    study_plots.estimates_against_truth(own, ["on_resample", "leave_one_out"]),
+    grid,
     """Does a small bias mean a good estimate? Each dot is one table from that setting. A perfect
     estimate would put every dot on the diagonal.""",
     alt="Two scatter plots of estimated against true error, each with a diagonal line.",
     number="5.1",
 )
+
+# %% tags=["prose"]
 say(f"""Leave-one-out has a bias of {number(100 * bias, 1, sign=True)} points, and on a single table
 it typically misses by {points(rmse)}. Even an unbiased estimate needs an interval. Our three
 figures and the helper's
@@ -150,15 +187,25 @@ def excess(estimate, over="exact"):
 
 overall = runs[["exact", "apparent", "on_resample", "leave_one_out"]].mean()
 
-# %% tags=["prose"]
+# %%
+LINES = {"kind": "line", "errorbar": ("se", 2), "err_style": "bars", "err_kws": {"lw": 1}}
+PANELS = {"col": "distance", "col_wrap": min(len(distances), 2), "height": 2.7}
+
+five = tidy(runs, ["on_resample", "apparent", "on_original", ".632+", "leave_one_out"])
+grid = sns.relplot(five, x="p", y="miss", **PANELS, **LINES, **BY_ESTIMATE)
+grid.refline(y=0, linestyle="-", linewidth=0.7, zorder=1)
+grid.set_titles("distance {col_name:g}").set(xticks=widths)
+label_grid(grid, "number of variables p", "estimate − true error")
 figure(
-    study_plots.biases(runs, ["on_resample", "apparent", "on_original", ".632+", "leave_one_out"]),
+    grid,
     f"""How does bias change with signal and crowding? Below the zero line an estimate is
     optimistic. Each panel is one distance, with {n} rows, and bars span two standard errors each
     way.""",
     alt="One panel for each distance, with a line of bias against p for each of five estimates.",
     number="5.2",
 )
+
+# %% tags=["prose"]
 say(f"""The apparent error is {tally(excess("apparent"), "setting", "too low", "too high")}. Beside
 it, paper A's score on the resample is {tally(excess("on_resample", "apparent"), "setting")}. The
 score on the original rows is {tally(excess("on_original"), "setting", "too low", "too high")}.
@@ -207,15 +254,26 @@ say(plus_at_widest)
 
 # %%
 def wilson_limit(e, N, side, z=1.959963985):
-    """The lower limit if side is -1, and the upper if it is +1."""
+    """Return the lower limit if side is -1, and the upper if it is +1."""
     return (N * e + z**2 / 2 + side * z * np.sqrt(N * e * (1 - e) + z**2 / 4)) / (N + z**2)
 
 
 # %% [markdown]
-# It assumes independent trials. Leave-one-out trials are not independent: their rules share all but
-# one row, so an unlucky table makes them fail together. The dependence is strong in two situations,
-# when there are many variables for the rows, and when the rule is close to guessing. We measure it
-# by
+# In statsmodels it is `proportion_confint`, which takes the number of mistakes and the number of
+# cases. We try both on the leave-one-out error of every simulated table.
+
+# %%
+wilson = [wilson_limit(runs.leave_one_out, n, side) for side in (-1, +1)]
+by_statsmodels = proportion_confint(runs.leave_one_out * n, n, method="wilson")
+
+# %% tags=["prose"]
+say(f"Our limits and those of statsmodels {agreement(wilson, by_statsmodels)}.")
+
+# %% [markdown]
+# The formula assumes independent trials. Leave-one-out trials are not independent: their rules
+# share all but one row, so an unlucky table makes them fail together. The dependence is strong in
+# two situations, when there are many variables for the rows, and when the rule is close to
+# guessing. We measure it by
 #
 # $$
 # h = \max\left(\frac{p}{n}, \; 0.4 \, \frac{e^2}{e_0^2}\right), \tag{5.2}
@@ -239,7 +297,7 @@ def wilson_limit(e, N, side, z=1.959963985):
 
 # %%
 def widened(error, n, p):
-    """The two limits, for a leave-one-out error in two equal groups."""
+    """Return the two limits, for a leave-one-out error in two equal groups."""
     e = np.minimum(error, 0.5)
     h = np.maximum(np.minimum(p / n, 0.7), 0.4 * (e / 0.5) ** 2)
     low = wilson_limit(e, n / (1 + 4.5 * h), -1)
@@ -252,22 +310,28 @@ def widened(error, n, p):
 # true error of every simulated table, so we can count.
 
 # %%
-intervals = {
-    "wilson": [wilson_limit(runs.leave_one_out, n, side) for side in (-1, +1)],
-    "widened": widened(runs.leave_one_out, n, runs.p),
-}
+intervals = {"wilson": wilson, "widened": widened(runs.leave_one_out, n, runs.p)}
 for kind, (low, high) in intervals.items():
     runs[f"{kind}_covers"] = (low <= runs.exact) & (runs.exact <= high)
     runs[f"{kind}_width"] = high - low
 coverage = runs.groupby(["p", "distance"])[["wilson_covers", "widened_covers"]].mean()
 
-# %% tags=["prose"]
+# %%
+covers = runs.rename(columns={"wilson_covers": "Wilson", "widened_covers": "widened"})
+covers = covers.melt(["p", "distance"], ["widened", "Wilson"], "interval")
+lines = {"hue": "interval", "style": "interval", "markers": ["o", "^"], "palette": ["k", "C1"]}
+grid = sns.relplot(covers, x="p", y="value", **PANELS, **LINES, **lines, markeredgewidth=0)
+grid.refline(y=0.95, color=style.GREY, linestyle=":", label="promised")
+grid.set_titles("distance {col_name:g}").set(xticks=widths, ylim=(None, 1.01))
+label_grid(grid, "number of variables p", "intervals that cover the true error")
 figure(
-    study_plots.coverage(runs),
+    grid,
     "Do the intervals cover the truth 95% of the time? Bars span two standard errors each way.",
     alt="One panel for each distance, with lines of coverage against p for two intervals.",
     number="5.3",
 )
+
+# %% tags=["prose"]
 worst = coverage.wilson_covers.idxmin()
 covered = f"""Wilson's interval covers the truth in {percent(runs.wilson_covers.mean(), 0)} of all
 {len(runs):,} tables, and the widened one in {percent(runs.widened_covers.mean(), 0)}."""
@@ -305,21 +369,20 @@ for key, label in zip(titles, ["5.3", "5.4", "5.5"], strict=True):
 # ## 5.6 A measure of your own
 #
 # Any other estimate can be put to the same test in one cell. This one is the simplest of all: fit
-# the rule to half of the rows, and test it on the other half. Replace it with an idea of yours.
+# the rule to half of the rows, and test it on the other half. The same seed gives the tables of
+# table 5.1 again. Replace the estimate with an idea of yours: nothing else depends on this cell.
 
 
 # %%
 def split_half(setting, X, y, seed):
-    estimate = np.mean(fit(X[::2], y[::2]).predict(X[1::2]) != y[1::2])
-    return {"miss": estimate - setting.exact_error(fit(X, y))}
+    return {
+        "exact": setting.exact_error(fit(X, y)),
+        "split in half": np.mean(fit(X[::2], y[::2]).predict(X[1::2]) != y[1::2]),
+        "leave-one-out": leave_one_out(X, y).error,
+    }
 
 
-misses = simulate([focus], split_half, n_datasets, seed).miss
-
-# %% tags=["prose"]
-say(f"""On the tables of table 5.1, this estimate has a bias of
-{number(100 * misses.mean(), 1, sign=True)} points and an RMSE of
-{points(np.sqrt(np.mean(misses**2)))}. The RMSE of leave-one-out was {points(rmse)}.""")
+accuracy(simulate([focus], split_half, n_datasets, seed))[["bias", "spread", "rmse"]].round(3)
 
 # %% [markdown]
 # ## 5.7 Recap and advice

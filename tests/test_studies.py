@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import bootstrap, fit
+from analysis import InputError, bootstrap, fit
 from analysis.lessons.excerpt import lesson_table
 from analysis.studies import paper_a, paper_b
 from analysis.studies.claims import Verdict
 from analysis.studies.measures import exact_errors
 from analysis.studies.populations import DESCRIPTIONS, Setting
 from analysis.studies.simulation import simulate
-from analysis.studies.summaries import accuracy
+from analysis.studies.summaries import accuracy, averages
 
 SETTINGS = [Setting(30, 6, 2, name) for name in DESCRIPTIONS]
 SETTINGS += [Setting(30, 6, 2, shares=(0.8, 0.2)), Setting(30, 6, 2, tails=4)]
@@ -35,6 +35,7 @@ def test_the_exact_error_matches_a_large_test_set(setting, method):
 def test_a_population_has_its_stated_distance_and_shift(population):
     X, y = Setting(100_000, 5, 3, population).draw(np.random.default_rng(0))
     assert fit(X, y).centroids.LD1.diff()[1] == pytest.approx(3, abs=0.04)
+    assert np.cov(X[y == 0].T) == pytest.approx(Setting(10, 5, 3, population).covariance, abs=0.03)
     assert Setting.shifted(10, 5, 0.7, population).means[1, 0] == pytest.approx(0.7)
 
 
@@ -73,52 +74,97 @@ def test_a_seed_keeps_its_data_sets():
     assert runs.exact[runs.method == "lda"].mean() == pytest.approx(0.11565696411142723)
 
 
-def test_paper_a_is_held_to_one_standard(monkeypatch):
+def test_averages_keep_settings_and_labels_apart():
+    def measure(setting, X, y, seed):
+        return [{"kind": kind, "value": setting.distance + kind.count("b")} for kind in "ab"]
+
+    settings = [Setting(10, 2, 1), Setting(10, 2, 5)]
+    means = averages(simulate(settings, measure, 3, n_jobs=1)).value["mean"]
+    assert means[10, 2].to_dict() == {(1, "a"): 1, (1, "b"): 2, (5, "a"): 5, (5, "b"): 6}
+
+
+def test_a_measure_that_returns_a_bare_number_is_told_what_to_return():
+    with pytest.raises(InputError, match="must return a dictionary"):
+        simulate(SETTINGS[:1], lambda *_: 0.1, 2, n_jobs=1)
+
+
+@pytest.fixture(scope="module")
+def long_runs():
     admissions = lesson_table()
     X, y = admissions.features, admissions.groups
-    long_run = bootstrap(X, y, 20_000)
-    slips = [key for key, claim in paper_a.fit_claims(long_run.model).items() if claim.slip]
-    assert slips == ["formula", "signs", "confusion"]
-    claims = paper_a.bootstrap_claims(long_run)
-    for key in ("means", "coefficients"):
-        assert claims[key].verdict == Verdict.FAILED and "single resample" in claims[key].reason
-    assert claims["error"].verdict == Verdict.NOISE
+    return {name: bootstrap(X, y, 10_000, name == "within") for name in ("all", "within")}
 
-    # Figures that really are averages of so many resamples pass.
-    short, longer = bootstrap(X, y, 100, seed=1), bootstrap(X, y, 1000, seed=2)
+
+def verdicts_on_a(runs):
+    claims = paper_a.bootstrap_claims(runs["all"].model, runs)
+    return {key: claim.verdict for key, claim in claims.items()}
+
+
+def test_paper_as_verdicts(long_runs):
+    fitted = paper_a.fit_claims(long_runs["all"].model)
+    assert [key for key, claim in fitted.items() if claim.misprint] == ["formula", "signs"]
+    assert "program" in fitted["confusion"].reason
+    assert "transcription" not in fitted["confusion"].reason
+    found = verdicts_on_a(long_runs)
+    assert [key for key in found if found[key] == Verdict.NOISE] == ["coefficients", "error"]
+    assert {found[key] for key in ("means", "accuracies", "conclusion")} == {Verdict.FAILED}
+
+
+@pytest.mark.parametrize("stratified", [True, False])
+def test_figures_made_as_paper_a_describes_pass_and_others_fail(long_runs, monkeypatch, stratified):
+    model = long_runs["all"].model
+    run = bootstrap(model.features, model.groups, 100, stratified, seed=1)
+    typical = run.coefficients.LD1.median()
     honest = {
-        "table_5_means": {each: list(short.means[each].mean()) for each in y.unique()},
-        "table_6_coefficients": list(short.coefficients.LD1.mean()),
-        "table_11_coefficients": {"B = 1000": list(longer.coefficients.LD1.mean())},
+        "table_5_means": {each: list(run.means[each].mean()) for each in model.means.index},
+        "table_7_accuracies": list(1 - run.replicates.on_resample[:23]),
+        "table_7_mean": 1 - run.estimates.on_resample,
+        "table_6_coefficients": list(typical),
+        "table_11_coefficients": {"B = 1000": list(typical)},
     }
     monkeypatch.setattr(paper_a, "PAPER", paper_a.PAPER | honest)
-    claims = paper_a.bootstrap_claims(long_run)
-    assert claims["means"].verdict == claims["coefficients"].verdict == Verdict.NOISE
+    found = verdicts_on_a(long_runs)
+    assert found["means"] == found["accuracies"] == found["coefficients"] == Verdict.NOISE
+
+    wrong = {"table_6_coefficients": list(-typical), "table_12_bootstrap": {1000: 0.017}}
+    monkeypatch.setattr(paper_a, "PAPER", paper_a.PAPER | wrong)
+    found = verdicts_on_a(long_runs)
+    assert found["coefficients"] == found["error"] == Verdict.FAILED
 
 
-@pytest.mark.parametrize(
-    ("gain", "better", "comparable"),
-    [
-        (0.01, Verdict.REPRODUCED, Verdict.REPRODUCED),
-        (0.05, Verdict.REPRODUCED, Verdict.FAILED),
-        (-0.05, Verdict.FAILED, Verdict.FAILED),
-        (0.02, Verdict.REPRODUCED, Verdict.NOISE),
-        (0, Verdict.NOISE, Verdict.REPRODUCED),
-    ],
-)
-def test_paper_bs_verdicts_follow_the_errors(gain, better, comparable):
+def verdicts_on_b(**gains):
+    """The verdicts if, under each generator, PCA+LDA gains that much in every cell."""
     rows = [
-        (generator, setting.n, setting.p, dataset, 0.2 + gain + 0.001 * (-1) ** dataset, 0.2)
-        for generator, settings in paper_b.GENERATORS.items()
-        for setting in settings
+        (generator, n, p, dataset, 0.2 + gain + 0.001 * (-1) ** dataset, 0.2)
+        for generator, gain in gains.items()
+        for n, p in [*paper_b.MISTAKES.index, paper_b.WIDE]
         for dataset in range(10)
     ]
     errors = pd.DataFrame(rows, columns=["generator", "n", "p", "dataset", "lda", "pca_lda"])
-    errors = errors.set_index(["generator", "n", "p", "dataset"]).sort_index()
-    first, _, third, *_, crowded, wide = [each.verdict for each in paper_b.conclusions(errors)]
-    assert (first, third, crowded, wide) == (better, comparable, better, better)
+    claims = paper_b.conclusions(errors.set_index(["generator", "n", "p", "dataset"]).sort_index())
 
-    # Both halves of its advice are held to one standard when the generators disagree.
-    errors.loc[["hidden"], "lda"] -= 2 * gain
-    advice = {each.verdict for each in paper_b.conclusions(errors)[-2:]}
-    assert advice == {Verdict.UNCHECKABLE if gain else Verdict.NOISE}
+    def on(*phrases):
+        [verdict] = {each.verdict for each in claims if any(map(each.subject.count, phrases))}
+        return verdict
+
+    return [on("does better", "use PCA"), on("much better"), on("comparable"), on("always")]
+
+
+YES, NOISE, NO, UNKNOWN = Verdict
+
+
+@pytest.mark.parametrize(
+    ("usual", "hidden", "better_much_comparable_always"),
+    [
+        (0.009, 0.009, [YES, NO, YES, YES]),
+        (0.05, 0.05, [YES, YES, NO, YES]),
+        (-0.05, -0.05, [NO, NO, NO, NO]),
+        (0.02, 0.02, [YES, NOISE, NOISE, YES]),
+        (0.05, 0, [NOISE, UNKNOWN, UNKNOWN, NOISE]),
+        (0.05, -0.05, [UNKNOWN, UNKNOWN, NO, NO]),
+        (0.009, -0.05, [UNKNOWN, NO, UNKNOWN, NO]),
+    ],
+)
+def test_paper_b_is_held_to_one_standard(usual, hidden, better_much_comparable_always):
+    assert verdicts_on_b(shift=usual, fixed=usual, hidden=hidden) == better_much_comparable_always
+    assert verdicts_on_b(shift=hidden, fixed=usual, hidden=usual) == better_much_comparable_always

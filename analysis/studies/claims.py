@@ -1,4 +1,4 @@
-"""What a checked claim is, and the figures that the papers print."""
+"""A claim of one of the two papers with our verdict on it, and the figures that they print."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -22,17 +22,10 @@ class Claim:
     subject: str
     verdict: Verdict
     reason: str
-    evidence: pd.DataFrame | None = None  # published beside recomputed
-    slip: bool = False  # all is right but a sign, a label or a subscript
-
-
-def reproduced_if(matches: object) -> Verdict:
-    return Verdict.REPRODUCED if matches else Verdict.FAILED
-
-
-def noise_if(consistent: object) -> Verdict:
-    return Verdict.NOISE if consistent else Verdict.FAILED
+    evidence: pd.DataFrame
+    misprint: bool = False  # only a sign or a subscript is wrong, perhaps in our transcription
 
 
 def published(paper: str) -> dict[Any, Any]:
+    """Return the figures that "paper_a" or "paper_b" prints."""
     return dict(yaml.safe_load((DATA / "published.yml").read_bytes())[paper])

@@ -13,5 +13,5 @@ COMPARED = ("lda", "pca_lda", "shrinkage_lda")
 def exact_errors(
     setting: Setting, X: Array, y: Array, seed: int, methods: Sequence[str] = COMPARED
 ) -> list[Record]:
-    """The true error of each method's rule."""
+    """Return the true error of each method's rule."""
     return [{"method": each, "exact": setting.exact_error(fit(X, y, each))} for each in methods]

@@ -5,181 +5,232 @@ import pandas as pd
 
 from analysis.models.model import Model
 from analysis.resampling.bootstrap import Bootstrap
-from analysis.studies.claims import Claim, noise_if, published, reproduced_if
+from analysis.studies.claims import Claim, Verdict, published
 
 PAPER = published("paper_a")
-RUN = PAPER["table_7_resamples"]  # the resamples in the paper's main run
-FAR = 3  # standard errors, beyond which a figure is not put down to chance
-SLIP = "A slip, in print or in our transcription."
+RUN_LENGTH = PAPER["table_7_resamples"]  # the resamples in the paper's main run
+MOST_STANDARD_ERRORS = 3  # chance puts a figure further off than this about once in 370 times
+MISPRINT = "The misprint may be our transcription's."
+
+LongRuns = dict[str, Bootstrap]  # under the name of each way of resampling that the paper gives
 
 
 def fit_claims(model: Model) -> dict[str, Claim]:
-    """About LDA on the admissions table, in which nothing is random."""
+    """Judge the claims about LDA on the admissions table, in which nothing is random."""
     return {
         "formula": _formula(model),
         "means": _group_means(model),
-        "sizes": _coefficient_sizes(model),
-        "signs": _coefficient_signs(model),
+        **_coefficients(model),
         "confusion": _confusion(model),
         "repeated": _repeated_coefficients(model),
         "apparent": _apparent_error(model),
     }
 
 
-def bootstrap_claims(result: Bootstrap) -> dict[str, Claim]:
-    """About its bootstrap. `result` is a long run within groups, of a multiple of RUN resamples."""
+def bootstrap_claims(model: Model, runs: LongRuns) -> dict[str, Claim]:
+    """Judge the claims about the bootstrap. Each run's length is a multiple of RUN_LENGTH."""
     return {
-        "means": _resampled_means(result),
-        "coefficients": _resampled_coefficients(result),
-        "accuracies": _accuracies(result),
-        "error": _bootstrap_error(result),
-        "conclusion": _conclusion(result),
+        "means": _resampled_means(model, runs),
+        "coefficients": _resampled_coefficients(model, runs),
+        "accuracies": _accuracies(model, runs),
+        "error": _bootstrap_error(runs),
+        "conclusion": _conclusion(model, runs),
     }
 
 
-def _formula(model: Model) -> Claim:
-    """The derivation ends group C's function with m_D' S^-1 m_C, for m_C' S^-1 m_C."""
-    functions = model.classification_functions
-    slopes, constants = functions.iloc[:-1], functions.iloc[-1].copy()
-    first, second = model.means.index
-    constants[first] = np.log(model.priors[first]) - model.means.loc[second] @ slopes[first] / 2
-    predicted = (model.features @ slopes + constants).idxmax(axis=1)
-    mistakes = (predicted != model.groups).sum()
-    reason = (
-        f"One of its means has the wrong group's subscript. As printed it misclassifies {mistakes} "
-        f"of the {len(predicted)}; the paper's algorithm has it right. {SLIP}"
-    )
-    same = (predicted == model.predict(model.features)).all()
-    return Claim("The formula for f_C", reproduced_if(same), reason, slip=not same)
+def _reproduced_if(matches: object) -> Verdict:
+    return Verdict.REPRODUCED if matches else Verdict.FAILED
+
+
+def _noise_if(consistent: object) -> Verdict:
+    return Verdict.NOISE if consistent else Verdict.FAILED
+
+
+def _beside(theirs: object, ours: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame({"published": theirs, "recomputed": ours})
 
 
 def _by_group(values: dict[str, list[float]], model: Model) -> pd.Series:
     return pd.DataFrame(values, model.means.columns).unstack().rename_axis(["group", "score"])
 
 
-def _group_means(model: Model) -> Claim:
-    table = pd.DataFrame({"published": _by_group(PAPER["table_2_means"], model)})
-    table["recomputed"] = model.means.stack()
-    same = (table.published - table.recomputed).abs() <= 0.0005
-    reason = f"{same.sum()} of the {len(same)} agree to the three decimals printed."
-    return Claim("Table 2, group means", reproduced_if(same.all()), reason, table)
-
-
-def _coefficient_sizes(model: Model) -> Claim:
-    table = pd.DataFrame(
-        {"published": PAPER["table_3_coefficients"], "recomputed": model.coefficients.LD1}
+def _formula(model: Model) -> Claim:
+    """Judge the derivation, which ends group C's function with m_D' S^-1 m_C for m_C' S^-1 m_C."""
+    functions = model.classification_functions
+    slopes, constants = functions.iloc[:-1], functions.iloc[-1].copy()
+    first, second = model.means.index
+    constants[first] = np.log(model.priors[first]) - model.means.loc[second] @ slopes[first] / 2
+    as_printed = (model.features @ slopes + constants).idxmax(axis=1)
+    theirs, ours = (
+        sum(each != model.groups) for each in (as_printed, model.predict(model.features))
     )
-    same = (table.published.abs() - table.recomputed.abs()).abs() <= 5e-11
+    reason = (
+        f"One of its means has the wrong group's subscript. As printed it misclassifies {theirs} "
+        f"of the {len(as_printed)}; the paper's algorithm has it right. {MISPRINT}"
+    )
+    evidence = _beside(theirs, pd.Series({"mistakes": ours}))
+    same = theirs == ours
+    return Claim("The formula for f_C", _reproduced_if(same), reason, evidence, misprint=not same)
+
+
+def _group_means(model: Model) -> Claim:
+    evidence = _beside(_by_group(PAPER["table_2_means"], model), model.means.stack())
+    same = (evidence.published - evidence.recomputed).abs() <= 0.0005
+    reason = f"{same.sum()} of the {len(same)} agree to the three decimals printed."
+    return Claim("Table 2, group means", _reproduced_if(same.all()), reason, evidence)
+
+
+def _coefficients(model: Model) -> dict[str, Claim]:
+    """Judge the sizes and the signs of Table 3. Reversing every sign would be no mistake."""
+    evidence = _beside(PAPER["table_3_coefficients"], model.coefficients.LD1)
+    same = (evidence.published.abs() - evidence.recomputed.abs()).abs() <= 5e-11
     reason = f"{same.sum()} of the {len(same)} agree in size to all ten decimals printed."
-    return Claim("Table 3, sizes of the coefficients", reproduced_if(same.all()), reason, table)
+    sizes = Claim(
+        "Table 3, sizes of the coefficients", _reproduced_if(same.all()), reason, evidence
+    )
 
-
-def _coefficient_signs(model: Model) -> Claim:
-    signs = np.sign(model.coefficients.LD1 * PAPER["table_3_coefficients"])
-    odd = list(signs.index[signs != signs.median()])
+    agreement = np.sign(evidence.published * evidence.recomputed)
+    odd = " and ".join(agreement.index[agreement != agreement.median()])
     reason = "The signs agree."
     if odd:
-        reason = f"That of {' and '.join(odd)} is the opposite of what the others require. {SLIP}"
+        reason = f"That of {odd} is the opposite of what the others require. {MISPRINT}"
     subject = "Table 3, signs of the coefficients"
-    return Claim(subject, reproduced_if(not odd), reason, slip=bool(odd))
+    signs = Claim(subject, _reproduced_if(not odd), reason, evidence, misprint=bool(odd))
+    return {"sizes": sizes, "signs": signs}
 
 
 def _confusion(model: Model) -> Claim:
     ours, theirs = model.confusion, np.array(PAPER["table_4_confusion"])
-    table = pd.DataFrame({"published": theirs.ravel(), "recomputed": ours.stack()})
     reason = f"As labelled it has {theirs[0].sum()} admitted; the data have {ours.iloc[0].sum()}."
-    transposed = np.array_equal(theirs.T, ours)
-    if transposed:
-        reason += f" It is right with the axes exchanged. {SLIP}"
-    verdict = reproduced_if(np.array_equal(theirs, ours))
-    return Claim("Table 4, confusion table", verdict, reason, table, slip=transposed)
+    if np.array_equal(theirs.T, ours):
+        reason += " The counts are right, but the paper's program exchanges the labels of the axes."
+    verdict = _reproduced_if(np.array_equal(theirs, ours))
+    return Claim("Table 4, confusion table", verdict, reason, _beside(theirs.ravel(), ours.stack()))
 
 
 def _repeated_coefficients(model: Model) -> Claim:
-    theirs = PAPER["table_11_coefficients"]["ordinary"]
-    table = pd.DataFrame({"published": theirs, "recomputed": model.coefficients.LD1})
-    ratios = table.published / table.recomputed
+    evidence = _beside(PAPER["table_11_coefficients"]["ordinary"], model.coefficients.LD1)
+    ratios = evidence.published / evidence.recomputed
     span = f"{ratios.min():.1f} to {ratios.max():.1f}".replace("-", "−")
-    reason = f"They should repeat its Table 3, but are from {span} times those values."
+    reason = f"They should repeat its Table 3, but are from {span} times the recomputed values."
     rescaled = np.allclose(ratios, ratios.mean(), rtol=0.05)
-    return Claim("Table 11, ordinary coefficients", reproduced_if(rescaled), reason, table)
+    return Claim("Table 11, ordinary coefficients", _reproduced_if(rescaled), reason, evidence)
 
 
 def _apparent_error(model: Model) -> Claim:
     theirs, ours = PAPER["table_12_apparent"], model.apparent_error
     reason = f"Published {theirs:.3f}; recomputed {ours:.3f}."
-    return Claim("Table 12, apparent error", reproduced_if(abs(ours - theirs) <= 0.0005), reason)
+    verdict = _reproduced_if(abs(ours - theirs) <= 0.0005)
+    evidence = _beside(theirs, pd.Series({"error": ours}))
+    return Claim("Table 12, apparent error", verdict, reason, evidence)
 
 
-def _compare(theirs: pd.Series, draws: pd.DataFrame, n_resamples: int) -> pd.DataFrame:
-    """How many standard errors each figure is from ours: as an average, and as one resample."""
-    single = (theirs - draws.mean()) / draws.std()
-    columns = {"as an average": single * n_resamples**0.5, "as one resample": single}
-    return pd.DataFrame({"published": theirs, "long-run mean": draws.mean(), **columns})
+def _compare(theirs: pd.Series, draws: dict[str, pd.DataFrame], n_averaged: int) -> pd.DataFrame:
+    """Put published figures beside each long run's means, with their distances from those.
+
+    A distance is in standard errors of an average of `n_averaged` resamples.
+    """
+    table = theirs.to_frame("published")
+    for name, values in draws.items():
+        table[f"{name}: mean"] = values.mean()
+        table[f"{name}: distance"] = (theirs - values.mean()) / values.std() * np.sqrt(n_averaged)
+    return table
 
 
-def _judge_averages(subject: str, table: pd.DataFrame) -> Claim:
-    """One standard for every figure that the paper gives for B resamples: it is their average."""
-    average, single = table[["as an average", "as one resample"]].abs().max()
-    reason = f"As averages of resamples, they are up to {average:.0f} standard errors from ours."
-    if single < FAR <= average:
+def _distance(comparison: pd.DataFrame) -> float:
+    """Return the largest distance, under the way of resampling that suits the paper better."""
+    return float(comparison.filter(like="distance").abs().max().min())
+
+
+def _resampled_means(model: Model, runs: LongRuns) -> Claim:
+    """Judge Table 5 as averages, which is what step 3 of the paper's algorithm makes them."""
+    theirs = _by_group(PAPER["table_5_means"], model)
+    draws = {name: run.means for name, run in runs.items()}
+    evidence = _compare(theirs, draws, RUN_LENGTH)
+    as_averages, as_one = _distance(evidence), _distance(_compare(theirs, draws, 1))
+    reason = (
+        f"Its algorithm averages them over the resamples. As averages they are up to "
+        f"{as_averages:.0f} standard errors from ours."
+    )
+    if as_one < MOST_STANDARD_ERRORS <= as_averages:
         reason += " They would fit a single resample."
-    return Claim(subject, noise_if(average < FAR), reason, table)
+    verdict = _noise_if(as_averages < MOST_STANDARD_ERRORS)
+    return Claim("Table 5, bootstrap means", verdict, reason, evidence)
 
 
-def _resampled_means(result: Bootstrap) -> Claim:
-    theirs = _by_group(PAPER["table_5_means"], result.model)
-    table = _compare(theirs, result.means, RUN).rename_axis(theirs.index.names)
-    return _judge_averages("Table 5, bootstrap means", table)
-
-
-def _resampled_coefficients(result: Bootstrap) -> Claim:
-    draws = result.coefficients.LD1
-    printed = {RUN: PAPER["table_6_coefficients"], 1000: PAPER["table_11_coefficients"]["B = 1000"]}
-    tables = {
-        size: _compare(pd.Series(values, draws.columns), draws, size)
-        for size, values in printed.items()
+def _resampled_coefficients(model: Model, runs: LongRuns) -> Claim:
+    """Judge Tables 6 and 11 as single resamples, since the paper never averages coefficients."""
+    printed = {
+        RUN_LENGTH: PAPER["table_6_coefficients"],
+        1000: PAPER["table_11_coefficients"]["B = 1000"],
     }
-    table = pd.concat(tables, names=["B", "score"])
-    return _judge_averages("Tables 6 and 11, bootstrap coefficients", table)
+    theirs = pd.DataFrame(printed, model.means.columns)
+    draws = {name: run.coefficients.LD1 for name, run in runs.items()}
+    tables = {size: _compare(theirs[size], draws, 1) for size in theirs}
+    evidence = pd.concat(tables, names=["B", "score"])
+    reason = (
+        "The paper never averages coefficients, so each column is one resample's. They are within "
+        f"{_distance(evidence):.1f} standard deviations of our means."
+    )
+    verdict = _noise_if(_distance(evidence) < MOST_STANDARD_ERRORS)
+    return Claim("Tables 6 and 11, bootstrap coefficients", verdict, reason, evidence)
 
 
-def _accuracies(result: Bootstrap) -> Claim:
-    theirs, n = pd.Series(PAPER["table_7_accuracies"]), result.model.sizes.sum()
-    ours = 1 - result.replicates.on_resample
-    summary = ["min", "mean", "max"]
-    table = pd.DataFrame({"published": theirs.agg(summary), "recomputed": ours.agg(summary)})
-    impossible = ((theirs * n - (theirs * n).round()).abs() > 1e-6).sum()
-    rest = (RUN * PAPER["table_7_mean"] - theirs.sum()) / (RUN - len(theirs))
+def _accuracies(model: Model, runs: LongRuns) -> Claim:
+    theirs, n = pd.Series(PAPER["table_7_accuracies"]), model.sizes.sum()
+
+    def is_whole(accuracies: pd.Series) -> pd.Series:
+        return (accuracies * n - (accuracies * n).round()).abs() < 1e-6
+
+    def describe(accuracies: pd.Series) -> dict[str, float]:
+        ranges = {"least": accuracies.min(), "mean": accuracies.mean(), "most": accuracies.max()}
+        return ranges | {f"share that are whole numbers out of {n}": is_whole(accuracies).mean()}
+
+    ours = {name: describe(1 - run.replicates.on_resample) for name, run in runs.items()}
+    evidence = pd.DataFrame({"published": describe(theirs), **ours})
+    impossible, unprinted = sum(~is_whole(theirs)), RUN_LENGTH - len(theirs)
+    rest = (RUN_LENGTH * PAPER["table_7_mean"] - theirs.sum()) / unprinted
     reason = (
         f"{impossible} of the {len(theirs)} printed are not a whole number out of {n}. For the "
-        f"stated mean, the other {RUN - len(theirs)} would have to average {rest:.3f}."
+        f"stated mean of {PAPER['table_7_mean']}, the other {unprinted} would have to average "
+        f"{rest:.3f}."
     )
-    return Claim("Table 7, accuracies", noise_if(not impossible and rest <= 1), reason, table)
+    return Claim("Table 7, accuracies", _noise_if(not impossible and rest <= 1), reason, evidence)
 
 
-def _bootstrap_error(result: Bootstrap) -> Claim:
+def _bootstrap_error(runs: LongRuns) -> Claim:
     scorings = {"on_resample": "on the resample", "on_original": "on the original rows"}
-    draws = result.replicates.rename(columns=scorings)
+    draws = {name: run.replicates.rename(columns=scorings) for name, run in runs.items()}
     tables = {
-        size: _compare(pd.Series(value, draws.columns), draws, size)
-        for size, value in PAPER["table_12_bootstrap"].items()
+        size: _compare(pd.Series(error, list(scorings.values())), draws, size)
+        for size, error in PAPER["table_12_bootstrap"].items()
     }
-    table = pd.concat(tables, names=["B", "scored"]).drop(columns="as one resample")
-    furthest = table["as an average"].xs("on the resample", level="scored").abs().max()
+    evidence = pd.concat(tables, names=["B", "scored"])
+    distance = _distance(evidence.xs("on the resample", level="scored"))
     reason = (
-        f"As averages of resamples, each scored on itself, they are within {furthest:.1f} "
+        f"As averages of resamples, each scored on itself, they are within {distance:.1f} "
         "standard errors of ours."
     )
-    return Claim("Table 12, bootstrap error", noise_if(furthest < FAR), reason, table)
+    verdict = _noise_if(distance < MOST_STANDARD_ERRORS)
+    return Claim("Table 12, bootstrap error", verdict, reason, evidence)
 
 
-def _conclusion(result: Bootstrap) -> Claim:
-    repeats = result.replicates.on_resample.to_numpy().reshape(-1, RUN).mean(axis=1)
-    lower = np.mean(repeats < result.model.apparent_error - 1e-12)
+def _conclusion(model: Model, runs: LongRuns) -> Claim:
+    """Cut each long run into repeats of the paper's, and count those that support it."""
+    apparent, rows = model.apparent_error, {}
+    for name, run in runs.items():
+        estimates = run.replicates.on_resample.to_numpy().reshape(-1, RUN_LENGTH).mean(axis=1)
+        rows[name] = {
+            "apparent error": apparent,
+            "mean estimate": estimates.mean(),
+            "SD of the estimate": estimates.std(ddof=1),
+            "repeats below the apparent error": np.mean(estimates < apparent - 1e-12),
+        }
+    evidence = pd.DataFrame(rows).T
+    lower = evidence["repeats below the apparent error"].max()
     reason = (
-        f"The estimate is below the apparent error in {lower:.0%} of {len(repeats):,} repeats of "
-        "the paper's run. And resampling changes only the estimate, never the rule."
+        f"Repeats of the paper's run give less than the apparent error at most {lower:.0%} of the "
+        "time. And resampling changes only the estimate, never the rule."
     )
     subject = "Conclusion: the bootstrap reduces the error"
-    return Claim(subject, reproduced_if(lower >= 0.95), reason)
+    return Claim(subject, _reproduced_if(lower >= 0.95), reason, evidence)

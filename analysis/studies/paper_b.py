@@ -1,7 +1,10 @@
-"""The claims of Hamid, Zainon and Tan (2016), checked with this project's generators."""
+"""The claims of Hamid, Zainon and Tan (2016), each checked under the same three generators."""
 
+from dataclasses import replace
 from functools import partial
+from statistics import median_low
 
+import numpy as np
 import pandas as pd
 
 from analysis.studies.claims import Claim, Verdict, published
@@ -12,113 +15,132 @@ from analysis.studies.summaries import contrast, side_by_side
 
 MISTAKES = pd.DataFrame(published("paper_b")["table_1_mistakes"]).set_index(["n", "p"])
 CROWDED = [(30, 30), (100, 90)]  # the cells in which p is closest to n
-COMPARABLE = [(100, 20), (100, 30), (100, 50), (100, 70)]  # where it finds little difference
+COMPARABLE = [(100, 20), (100, 30), (100, 50), (100, 70)]  # where it finds almost no difference
 WIDE = (30, 120)  # for its advice on large p and small n, of which it has no cell
-DISTANCE = 10**0.5  # between the groups, as a shift of 1 gives at p = 10
+
+# The largest gap in error that the paper itself calls comparable. "Much better" must be more.
+COMPARABLE_GAP = (MISTAKES.lda - MISTAKES.pca_lda).loc[COMPARABLE].abs().max() / 100
+
+FIXED_DISTANCE = Setting.shifted(30, 10, 1).distance  # what a shift of 1 gives at p = 10
 GENERATORS = {
-    "shift": [Setting.shifted(n, p, 1) for n, p in MISTAKES.index],
-    "fixed": [Setting(n, p, DISTANCE) for n, p in [*CROWDED, WIDE]],
-    "hidden": [Setting(n, p, 3, "hidden") for n, p in [CROWDED[1], WIDE]],
+    "shift": partial(Setting.shifted, shift=1),
+    "fixed": partial(Setting, distance=FIXED_DISTANCE),
+    "hidden": partial(Setting, distance=FIXED_DISTANCE, population="hidden"),
 }
-VERDICTS = {1: Verdict.REPRODUCED, 0: Verdict.NOISE, -1: Verdict.FAILED}  # by a contrast's sign
-GAIN = "LDA's error", "that of PCA+LDA"
+OUTCOMES = {1: "holds", 0: "is unclear", -1: "fails"}  # by the sign of a `contrast`
 
 TABLE_1 = Claim(
     "Table 1, mistakes in nine cells",
     Verdict.UNCHECKABLE,
     "The paper gives no generator, seed or group sizes, and each cell is one data set.",
+    MISTAKES,
 )
 
 
 def true_errors(n_datasets: int, seed: int) -> pd.DataFrame:
-    """A row for each generator, n, p and data set, and a column for each of the two methods."""
+    """Return a row for each generator, n, p and data set, and a column for each of two methods."""
     measure = partial(exact_errors, methods=["lda", "pca_lda"])
     errors = {}
-    for generator, settings in GENERATORS.items():
-        # The fits are too quick to repay starting workers.
-        runs = simulate(settings, measure, n_datasets, seed, n_jobs=1)
-        errors[generator] = side_by_side(runs, "exact")
-    table = pd.concat(errors, names=["generator"])
-    return table.droplevel(["population", "distance"]).sort_index()
+    for name, generator in GENERATORS.items():
+        settings = [generator(n, p) for n, p in [*MISTAKES.index, WIDE]]
+        runs = simulate(settings, measure, n_datasets, seed, n_jobs=1)  # too quick for workers
+        errors[name] = side_by_side(runs, "exact").droplevel(["population", "distance"])
+    return pd.concat(errors, names=["generator"]).sort_index()
 
 
 def conclusions(errors: pd.DataFrame) -> list[Claim]:
-    """A verdict on each of the paper's conclusions, from `true_errors`."""
-    gain, shift = errors.lda - errors.pca_lda, errors.loc["shift"]
-    fewer_rows = (shift.loc[30] - shift.loc[100]).dropna().rename_axis(columns="method").stack()
+    """Judge each of the paper's conclusions, from the table of `true_errors`."""
+    gain = errors.lda - errors.pca_lda
+
+    def gain_in(*cells: tuple[int, int]) -> pd.Series:
+        return gain[gain.index.droplevel(["generator", "dataset"]).isin(cells)]
+
+    def rise(method: str) -> pd.Series:
+        by_p = errors[method].unstack("p")
+        rises = {n: (by_p[p] - by_p[10]).xs(n, level="n") for n, p in CROWDED}
+        return pd.concat(rises, names=["n"])
+
+    with_30_rows = gain_in((30, 10), (30, 20), (30, 30))
+    by_n = errors.rename_axis(columns="method").stack().unstack("n").dropna()
+    better = partial(_judge, measure="gain")
+    much_better = partial(better, above=COMPARABLE_GAP)
     return [
-        _judge("with 30 rows, PCA+LDA does better", gain.loc["shift", 30], *GAIN),
+        better("with 30 rows, PCA+LDA does better", with_30_rows),
+        much_better("with 30 rows, PCA+LDA does much better", with_30_rows),
+        much_better("with 100 rows, PCA+LDA does much better at p = 10", gain_in((100, 10))),
+        much_better("with 100 rows, PCA+LDA does much better at p = 90", gain_in((100, 90))),
         _judge(
-            "with 100 rows, PCA+LDA does better at p = 10 and 90",
-            gain.loc["shift", 100].loc[[10, 90]],
-            *GAIN,
+            "with 100 rows, the two are comparable at the other p",
+            gain_in(*COMPARABLE),
+            "gain",
+            above=-COMPARABLE_GAP,
+            below=COMPARABLE_GAP,
         ),
-        _comparable(gain.loc["shift"]),
-        _crowding("LDA", errors.lda),
-        _crowding("PCA+LDA", errors.pca_lda),
-        _judge(
-            "both do better with more rows", fewer_rows, "The error with 30 rows", "that with 100"
-        ),
-        _advice("p is close to n", gain, *CROWDED[1]),
-        _advice("p is large and n is small", gain, *WIDE),
+        _without_exception(better("PCA+LDA is always better", gain_in(*MISTAKES.index))),
+        _judge("LDA gets worse as p nears n", rise("lda"), "rise"),
+        _judge("PCA+LDA gets worse as p nears n", rise("pca_lda"), "rise"),
+        _judge("both do better with more rows", by_n[30] - by_n[100], "fall", in_most=True),
+        better("use PCA+LDA when p is close to n", gain_in(*CROWDED)),
+        better("use PCA+LDA when p is large and n is small", gain_in(WIDE)),
     ]
 
 
-def _comparable(gain: pd.Series) -> Claim:
-    """The margin is the largest gap that the paper itself calls comparable."""
-    margin = (MISTAKES.lda - MISTAKES.pca_lda).loc[COMPARABLE].abs().max() / 100
-    gain = gain[gain.index.droplevel("dataset").isin(COMPARABLE)]
-    inside = min(_contrasts(margin - gain).sign.min(), _contrasts(margin + gain).sign.min())
-    reason = f"{_describe(gain, *GAIN)} The paper's own gaps reach {100 * margin:g} points."
-    subject = "Conclusion: with 100 rows, the two are comparable at the other p"
-    return Claim(subject, VERDICTS[inside], reason)
+def _judge(
+    statement: str,
+    differences: pd.Series,
+    measure: str,
+    above: float = 0,
+    below: float = 1,
+    in_most: bool = False,
+) -> Claim:
+    """Judge a claim that a mean difference in error lies between `above` and `below`.
+
+    The index of `differences` has the generator, the cell and the data set. Under one generator,
+    the claim is as strong as its weakest cell, or as its middle cell if it is made `in_most`.
+    """
+    cells = [level for level in differences.index.names if level != "dataset"]
+    over, under = contrast(differences - above, cells), contrast(below - differences, cells)
+    signs = np.minimum(over.sign, under.sign).groupby("generator")
+    points = (100 * differences.groupby(cells).mean()).groupby("generator")
+
+    evidence = points.agg(["min", "max"]).loc[list(GENERATORS)]
+    evidence["outcome"] = signs.agg(median_low if in_most else "min").map(OUTCOMES)
+    evidence["needs"] = f"a {measure} above {100 * above:g}"
+    if below < 1:
+        evidence["needs"] = f"a {measure} within ±{100 * below:g}"
+    elif in_most:
+        evidence["needs"] += ", mostly"
+    reason = _in_words(evidence.outcome)
+    if evidence["max"].max() < 100 * above:
+        reason += f" The {measure} is at most {evidence['max'].max():.1f} points."
+    return Claim(f"Conclusion: {statement}", _verdict(set(evidence.outcome)), reason, evidence)
 
 
-def _crowding(title: str, errors: pd.Series) -> Claim:
-    statement = f"{title} gets worse as p nears n"
+def _verdict(outcomes: set[str]) -> Verdict:
+    if outcomes == {"holds"}:
+        return Verdict.REPRODUCED
+    if outcomes == {"fails"}:
+        return Verdict.FAILED
+    return Verdict.UNCHECKABLE if "fails" in outcomes else Verdict.NOISE
 
-    def under(generator: str, first: str, second: str) -> Claim:
-        rises = {n: errors[generator, n, p] - errors["shift", n, 10] for n, p in CROWDED}
-        return _judge(statement, pd.concat(rises, names=["n"]), first, second)
 
-    return _under_both(
-        under("shift", "With a shift of 1, its error at the largest p", "that at p = 10"),
-        under("fixed", "At a fixed distance, it", "that at p = 10"),
+def _in_words(outcomes: pd.Series) -> str:
+    if outcomes.nunique() == 1:
+        return f"It {outcomes.iloc[0]} under all three generators."
+    clauses = [
+        f"{outcome} under *{'* and *'.join(own.index)}*"
+        for outcome, own in outcomes.groupby(outcomes, sort=False)
+    ]
+    return f"It {', '.join(clauses[:-1])}, and {clauses[-1]}."
+
+
+def _without_exception(claim: Claim) -> Claim:
+    """Judge a claim that says "always", which one clear exception refutes."""
+    if claim.verdict != Verdict.UNCHECKABLE:
+        return claim
+    ties = sum(MISTAKES.lda == MISTAKES.pca_lda)
+    reason = (
+        f"{claim.reason} “Always” allows no exception, and the paper's own Table 1 has a tie in "
+        f"{ties} of its {len(MISTAKES)} cells."
     )
-
-
-def _advice(when: str, gain: pd.Series, n: int, p: int) -> Claim:
-    statement = f"use PCA+LDA when {when}"
-    first = f"With {n} rows, {p} variables and a fixed distance, LDA's error"
-    return _under_both(
-        _judge(statement, gain.loc["fixed", n].loc[[p]], first, "that of PCA+LDA"),
-        _judge(statement, gain.loc["hidden", n].loc[[p]], "In the hidden population, it", GAIN[1]),
-    )
-
-
-def _under_both(first: Claim, second: Claim) -> Claim:
-    """One claim, judged with two generators. It has a verdict only if they do not conflict."""
-    verdicts, reason = {first.verdict, second.verdict}, f"{first.reason} {second.reason}"
-    if verdicts == {Verdict.REPRODUCED, Verdict.FAILED}:
-        return Claim(first.subject, Verdict.UNCHECKABLE, f"It depends on the generator. {reason}")
-    return Claim(first.subject, first.verdict if len(verdicts) == 1 else Verdict.NOISE, reason)
-
-
-def _judge(statement: str, differences: pd.Series, first: str, second: str) -> Claim:
-    """The claim is that the first error is above the second in every comparison."""
-    verdict = VERDICTS[_contrasts(differences).sign.min()]
-    return Claim(f"Conclusion: {statement}", verdict, _describe(differences, first, second))
-
-
-def _contrasts(differences: pd.Series) -> pd.DataFrame:
-    return contrast(differences, [level for level in differences.index.names if level != "dataset"])
-
-
-def _describe(differences: pd.Series, first: str, second: str) -> str:
-    means = 100 * _contrasts(differences)["mean"]
-    least, most = means.min(), means.max()
-    if least < 0 < most:
-        return f"{first} is between {-least:.1f} points below and {most:.1f} above {second}."
-    ends = dict.fromkeys(f"{end:.1f}" for end in sorted([abs(least), abs(most)]))
-    side = "below" if least < 0 else "above"
-    return f"{first} is {' to '.join(ends)} points {side} {second}."
+    return replace(claim, verdict=Verdict.FAILED, reason=reason)

@@ -16,6 +16,7 @@ DESCRIPTIONS = {
     "correlated": "the variables are correlated and all differ",
     "hidden": "the groups differ in a direction of little variance",
 }
+INDEPENDENT = ("shift", "sparse")  # the populations whose variables are uncorrelated
 
 
 @dataclass(frozen=True)
@@ -40,22 +41,26 @@ class Setting:
 
     @classmethod
     def shifted(cls, n: int, p: int, shift: float, population: str = "shift") -> "Setting":
-        """The setting in which each variable that differs does so by `shift` SDs."""
+        """Return the setting in which each variable that differs does so by `shift` SDs."""
         per_unit = cls(n, p, 1, population).means[1, 0]
         return cls(n, p, round(float(shift / per_unit), 10), population)
 
     @cached_property
-    def root(self) -> Array | None:
-        """(p, p) L with L L' the covariance, or None for the identity."""
-        if self.population in ("shift", "sparse"):
-            return None
+    def covariance(self) -> Array:
+        """The (p, p) covariance matrix within each group."""
+        if self.population in INDEPENDENT:
+            return np.eye(self.p)
         lags = np.abs(np.subtract.outer(np.arange(self.p), np.arange(self.p)))
-        hidden = self.population == "hidden"
-        return np.linalg.cholesky(np.where(lags == 0, 1, 0.9) if hidden else 0.7**lags)
+        return np.where(lags == 0, 1, 0.9) if self.population == "hidden" else 0.7**lags
+
+    @cached_property
+    def root(self) -> Array | None:
+        """The (p, p) Cholesky factor of the covariance, or None for independent variables."""
+        return None if self.population in INDEPENDENT else np.linalg.cholesky(self.covariance)
 
     @cached_property
     def means(self) -> Array:
-        """(K, p)"""
+        """The (K, p) means of the groups."""
         direction = np.ones(self.p)
         if self.population == "sparse":
             direction[3:] = 0
@@ -66,7 +71,7 @@ class Setting:
         return np.outer(np.arange(len(self.shares)), step)
 
     def draw(self, random: np.random.Generator) -> tuple[Array, Array]:
-        """X (n, p) and y (n,), with the groups in their population shares."""
+        """Return X (n, p) and y (n,), with the groups in their population shares."""
         ends = np.rint(np.cumsum(self.shares) * self.n)
         y = np.searchsorted(ends, np.arange(self.n), side="right")
         noise = random.standard_normal((self.n, self.p))
@@ -82,7 +87,7 @@ class Setting:
         return float(special.ndtr(-self.distance / 2))
 
     def exact_error(self, model: Model) -> float:
-        """The chance that a linear model misclassifies a new case.
+        """Return the chance that a linear model misclassifies a new case.
 
         Within a group, the classification functions are linear in x, so they are normal (or t)
         too. The case is classified correctly when its own group's exceeds each of the others.
@@ -102,7 +107,7 @@ class Setting:
         return error
 
     def on_independent_draws(self, weights: Array) -> Array:
-        """Weights (K, p) on the variables, as weights on the unit variates that make them up."""
+        """Turn (K, p) weights on the variables into weights on the draws that make them up."""
         return weights if self.root is None else weights @ self.root
 
     def _chance_of_a_miss(self, margins: Array, covariance: Array) -> float:

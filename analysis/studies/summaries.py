@@ -1,4 +1,4 @@
-"""Averages over simulated data sets, each with its Monte Carlo error."""
+"""Averages over the data sets of a simulation, each with its Monte Carlo standard error."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,9 +11,9 @@ SETTING = ["population", "n", "p", "distance"]
 
 
 def contrast(differences: pd.Series, by: Sequence[str]) -> pd.DataFrame:
-    """The mean difference in each group of the index, its SE, and its sign where that is clear.
+    """Return the `mean` difference in each group of the index, its `sem`, and its `sign`.
 
-    `sign` is 0 unless the mean's 95% t interval excludes 0.
+    The sign is 0 unless the mean's 95% t interval excludes 0.
     """
     table = differences.groupby(list(by), sort=False).agg(["mean", "sem", "size"])
     margin = special.stdtrit(table["size"] - 1, 0.975) * table["sem"]
@@ -22,44 +22,60 @@ def contrast(differences: pd.Series, by: Sequence[str]) -> pd.DataFrame:
 
 
 def side_by_side(runs: pd.DataFrame, column: str) -> pd.DataFrame:
-    """One row per setting and data set, and one column per method."""
+    """Return one row for each setting and data set, and one column for each method."""
     return runs.set_index([*SETTING, "dataset", "method"])[column].unstack(sort=False)
 
 
 def versus(runs: pd.DataFrame, column: str, first: str, second: str) -> pd.DataFrame:
-    """The `contrast`, in each setting, of one method with another on the same data sets."""
+    """Return the `contrast`, in each setting, of one method with another on the same data sets."""
     errors = side_by_side(runs, column)
     return contrast(errors[first] - errors[second], SETTING)
 
 
-def mean_and_error(runs: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
-    """A column's `mean` over the data sets, and its standard error `sem`."""
-    values = runs[column].astype(float)
-    return values.groupby([runs[key] for key in by], sort=False).agg(["mean", "sem"])
+def averages(runs: pd.DataFrame) -> pd.DataFrame:
+    """Return the mean and standard error, in each setting, of every number that was measured.
+
+    Text in the records, such as the name of a method, divides a setting further.
+    """
+    measured = _measured(runs)
+    numbers = list(runs[measured].select_dtypes(["number", "bool"]))
+    labels = [column for column in measured if column not in numbers]
+    keys = ["n", "p"]
+    for key in ("population", "distance"):
+        if runs.groupby(keys)[key].nunique().max() > 1:
+            keys.append(key)
+    return runs.groupby(keys + labels, sort=False)[numbers].agg(["mean", "sem"])
 
 
-def accuracy(runs: pd.DataFrame, estimates: Sequence[str]) -> pd.DataFrame:
-    """For each p, distance and estimate: its bias, its spread (SD) and its RMSE, with their SEs."""
-    values = runs.melt(["p", "distance", "exact"], list(estimates), "estimate")
-    keys = [values.p, values.distance, pd.Categorical(values.estimate, list(estimates))]
+def accuracy(runs: pd.DataFrame, estimates: Sequence[str] | None = None) -> pd.DataFrame:
+    """Return each estimate's bias, spread (SD) and RMSE, with their SEs, for each p and distance.
+
+    The truth is the column `exact`. By default, everything else that was measured is an estimate.
+    """
+    estimates = estimates or [column for column in _measured(runs) if column != "exact"]
+    long = runs.melt(["p", "distance", "exact"], list(estimates), "estimate")
+    keys = [long.p, long.distance, pd.Categorical(long.estimate, list(estimates))]
 
     def grouped(series: pd.Series) -> Any:
         return series.groupby(keys, observed=True)
 
-    miss = grouped(values.value - values.exact)
-    squared = grouped((values.value - values.exact) ** 2)
-    spread = grouped(values.value)
-    deviations = grouped((values.value - spread.transform("mean")) ** 2)
-    table = pd.DataFrame({"bias": miss.mean(), "bias_se": miss.sem()})
-    # The delta method: the SE of a square root is that of the square over twice the root.
-    for name, root, squares in (
-        ("spread", spread.std(), deviations),
-        ("rmse", squared.mean() ** 0.5, squared),
-    ):
-        table[name], table[f"{name}_se"] = root, (squares.sem() / (2 * root)).fillna(0)
+    values, misses = grouped(long.value), grouped(long.value - long.exact)
+    squared_misses = grouped((long.value - long.exact) ** 2)
+    squared_deviations = grouped((long.value - values.transform("mean")) ** 2)
+    table = pd.DataFrame({"bias": misses.mean(), "bias_se": misses.sem()})
+    # By the delta method, the SE of a square root is that of the square over twice the root.
+    table["spread"] = values.std()
+    table["spread_se"] = (squared_deviations.sem() / (2 * table.spread)).fillna(0)
+    table["rmse"] = np.sqrt(squared_misses.mean())
+    table["rmse_se"] = (squared_misses.sem() / (2 * table.rmse)).fillna(0)
     return table.rename_axis(["p", "distance", "estimate"])
 
 
 def mean_records(runs: pd.DataFrame, by: list[str], columns: list[str]) -> list[dict[str, Any]]:
-    """Means over data sets, as a list of records."""
+    """Return means over the data sets, as the list of records that results.json holds."""
     return list(runs.groupby(by, sort=False)[columns].mean().reset_index().to_dict("records"))
+
+
+def _measured(runs: pd.DataFrame) -> list[str]:
+    """Return the measure's own columns, which `simulate` puts after the data set's number."""
+    return list(runs.columns[runs.columns.get_loc("dataset") + 1 :])
