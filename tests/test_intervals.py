@@ -56,10 +56,21 @@ def test_intervals_on_independent_rows_are_those_of_release_2_1(method, shape, e
     assert [*result.interval, *result.group_intervals.loc[0]] == pytest.approx(expected, abs=1e-6)
 
 
+def test_the_lower_limit_of_an_auc_is_that_of_release_2_1():
+    result = leave_one_out(*oracle.uneven(30, 3, shift=0.6))
+    assert roc.area_under_curve(result, 1).low == pytest.approx(0.228529, abs=1e-6)
+
+
 def test_no_error_however_large_shows_a_rule_to_be_worse_than_guessing():
     lows = {plain_interval(mistakes, 40, 2)[0] for mistakes in range(20, 41)}
     assert len(lows) == 1 and 0 < lows.pop() < 0.5
     assert plain_interval(21, 40, 2)[1] == pytest.approx(plain_interval(20, 40, 2)[1], abs=0.002)
+
+
+def test_a_rule_that_favours_the_small_group_can_be_worse_than_a_coin():
+    X, y = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) < 40
+    result = leave_one_out(X, y, threshold=0.01)
+    assert 0.8 < result.interval[0] < 0.9 < result.interval[1]  # it calls every case positive
 
 
 def test_it_takes_two_mistakes_to_lift_the_lower_limit():
@@ -111,6 +122,13 @@ def test_only_clusters_with_mistakes_show_that_rows_go_wrong_separately(mistakes
     flags, clusters = bunched(mistakes, 10)
     assert Share.of(flags, clusters).cases == pytest.approx(cases, rel=1e-3)
     assert Share.of(1 - flags, clusters).cases == pytest.approx(cases, rel=1e-3)
+
+
+def test_copies_of_rows_in_clusters_count_as_the_rows_themselves():
+    X, y = oracle.uneven(200, 40)
+    single = leave_one_out(X, y)
+    copied = leave_one_out(X.repeat(5, 0), y.repeat(5), clusters=np.arange(1000) // 5)
+    assert copied.interval == pytest.approx(single.interval, abs=0.006)
 
 
 def test_no_mistake_in_seven_sites_beats_guessing():

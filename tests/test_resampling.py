@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -263,3 +264,14 @@ def test_working_memory_does_not_grow_with_resamples():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(InputError, match=message):
         call(*oracle.table(10, 2))
+
+
+def test_a_bootstrap_with_logs_describes_the_logs_and_selects_under_the_users_names():
+    X, y = oracle.uneven(60, 3, 3)
+    logs = pd.DataFrame(X / X.std(axis=0), columns=list("abc"))
+    ours = bootstrap(np.exp(logs), y, 30, transform="log")
+    by_hand = bootstrap(logs.add_prefix("log(").add_suffix(")"), y, 30)
+    pd.testing.assert_frame_equal(ours.means, by_hand.means)
+    pd.testing.assert_frame_equal(ours.coefficients, by_hand.coefficients)
+    shares = bootstrap(np.exp(logs), y, 30, transform="log", screen=2, select=1).selection_shares
+    pd.testing.assert_series_equal(shares, bootstrap(logs, y, 30, select=1).selection_shares)

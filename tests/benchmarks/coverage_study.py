@@ -15,7 +15,7 @@ from hard_populations import Clustered, Factored, TwoUseful, UnequalSpread
 
 from analysis.models.arrays import Array
 from analysis.models.model import Model
-from analysis.models.procedure import Procedure
+from analysis.models.procedure import Options, Procedure
 from analysis.resampling import plans
 from analysis.resampling.validation import quote, validate
 from analysis.studies.populations import Setting
@@ -29,12 +29,12 @@ class Trial:
     method: str = "lda"
     select: int | str | None = None
     n_folds: int | None = None  # k-fold, as on a table too large for leave-one-out
+    screen: int | str | None = None
 
     def __call__(self, setting: Setting, X: Array, y: Array, seed: int) -> dict[str, Any]:
         clusters = setting.clusters if isinstance(setting, Clustered) else None
-        procedure = Procedure.of(
-            X, y, self.method, "proportional", None, select=self.select, clusters=clusters
-        )
+        options: Options = {"screen": self.screen, "select": self.select, "clusters": clusters}
+        procedure = Procedure.of(X, y, self.method, "proportional", None, **options)
         if self.n_folds:
             folds = plans.Folds(procedure.sample, self.n_folds, 1, seed)
             [outcome] = validate(procedure, [procedure.method], folds)
@@ -139,6 +139,11 @@ SELECTING = [
     *_grid((30, 70, 150), (0.1, 0.4), (0, 1, 2, 4), population="sparse"),
     *_grid((50,), (0.3, 4), (0, 1.5, 3, 5), population="correlated"),
 ]
+SCREENING = [
+    *_grid((40, 80), (10,), (0, 1.5, 3, 5), population="sparse"),
+    *_grid((40,), (10,), (4, 7, 10)),
+    *_grid((50,), (4,), (1.5, 3, 5), population="correlated"),
+]
 FAMILIES = {
     "two equal normal groups": Family(
         _grid((30, 42, 70, 120, 200), (0.05, 0.15, 0.3, 0.5, 0.7), (0, 0.5, 1, 1.5, 2.5, 3.5, 5))
@@ -170,6 +175,8 @@ FAMILIES = {
         _grid((60, 100, 200), (0.05, 0.15), (1.3, 2, 3), TwoUseful), Trial(select="stepwise"), 0.4
     ),
     "select = best": Family(SELECTING[:12], Trial(select="best"), 0.2),
+    "screen = 3": Family(SCREENING, Trial(screen=3), 0.4),
+    "screen = 30, shrinkage": Family(SCREENING, Trial("shrinkage_lda", screen=30), 0.2),
     "method = best": Family(CURVED[:12] + CURVED[24:36], Trial("best"), 0.3),
 }
 
