@@ -6,17 +6,21 @@ Under the command, advice is a command to paste. In a notebook or a script, it n
 import json
 import os
 import shlex
+import shutil
 import subprocess
-from collections.abc import Mapping
+import sys
+import sysconfig
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from analysis.parameters import DEFAULTS, FILES
+from analysis.parameters import DEFAULTS, FILES, Parameters, read_file, validate
 
-# The command tells its kernels how it was called in this environment variable. It holds JSON with
-# the `program` and any `flags` for it, the `folder` that it ran in, the `parameters` that are not
-# at their defaults, any `params` file that is still needed, and the `output` and `worksheets`.
-INVOCATION = "LDA_REPORT_INVOCATION"
+INVOCATION = "LDA_REPORT_INVOCATION"  # an environment variable, so that kernels inherit it
+PROGRAM = "lda-report"
+LONGEST_ADVISED_VALUE = 1000  # characters; Windows takes a command of about 8,000 in all
 OWN_OPTIONS = ("group", "features", "exclude", "cluster", "predict", "chapters")
 
 
@@ -55,6 +59,53 @@ def in_full(command: str) -> str:
     if command.startswith(f"{short} "):
         return full + command.removeprefix(short)
     return command
+
+
+@contextmanager
+def as_commands(parameters: Parameters, arguments: Namespace) -> Iterator[None]:
+    """Within this block, advice is a command that repeats the run with these arguments."""
+    values = parameters.changed(Parameters.model_fields)
+    in_file = validate(read_file(arguments.params)) if arguments.params else DEFAULTS
+    overridden = [name for name, value in parameters if value != getattr(in_file, name)]
+    awkward = [name for name in values if name not in overridden and not _fits(values[name])]
+    if awkward:  # the file stays in the command, so all that overrode it must do so again
+        values = parameters.pick(name for name in [*values, *overridden] if name not in awkward)
+    program, *flags = _program()
+    run = {
+        "program": program,
+        "flags": flags,
+        "folder": Path.cwd().resolve(),
+        "parameters": values,
+        "params": arguments.params.resolve() if awkward else None,
+        "output": arguments.output.resolve() if arguments.output else None,
+        "worksheets": arguments.worksheets,
+    }
+    os.environ[INVOCATION] = json.dumps(run, default=str)
+    try:
+        yield
+    finally:
+        del os.environ[INVOCATION]
+
+
+def _fits(value: Any) -> bool:
+    """Return False for a long value, and for text that --set would not read back as it is."""
+    if isinstance(value, str) and (value == "null" or value.startswith(("[", "{"))):
+        return False
+    return len(str(value)) <= LONGEST_ADVISED_VALUE and "\n" not in str(value)
+
+
+def _program() -> list[str]:
+    """Return the words with which this user can start this installation."""
+    script = shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
+    on_path = shutil.which(PROGRAM)
+    if script and on_path and Path(on_path).samefile(script):
+        return [PROGRAM]
+    if script:
+        return [script]
+    python = Path(sys.executable).name
+    if shutil.which(python) != sys.executable:
+        python = sys.executable
+    return [python, "-P", "-m", "analysis.report.command"]  # -P ignores a user's own analysis.py
 
 
 def _program_and_files(run: Mapping[str, Any], public: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """The project's own files: where they are in a checkout or an installed wheel, and their names."""
 
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
 HOME = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
@@ -20,14 +21,18 @@ CHAPTERS = {
     7: NOTEBOOKS / "07_how_errors_go_wrong.py",
 }
 SPREADSHEETS = ("predictions.csv", "functions.csv", "left_out.csv")  # beside a report
+FOR_A_PAPER = ("figures/figure-*.svg", "figures/figure-*.png", "tables/table-*.csv")
 
 
-def locate(path: str | Path) -> Path:
-    """A relative path starts from the working folder, or else from the project's root.
+def locate(table: Any) -> Any:
+    """Return the path of a file, from the working folder or else from the project's root.
 
     JupyterLab shows paths from the root, but runs a notebook in the notebook's own folder.
+    A DataFrame, or None, is returned as it is.
     """
-    path = Path(path).expanduser()
+    if not isinstance(table, str | Path):
+        return table
+    path = Path(table).expanduser()
     if not path.exists() and (HOME / path).exists():
         return HOME / path
     return path

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 def with_progress(
     items: Iterable[Item], title: str, total: int | None, size: Callable[[Any], int] = lambda _: 1
 ) -> Iterator[Item]:
-    """The items, whose sizes add up to `total` if that is known. A quick step shows nothing."""
+    """Yield the items, whose sizes add up to any `total`. A quick step shows no bar."""
     items, done, deadline = iter(items), 0, time.monotonic() + PATIENCE
     for item in items:
         yield item

@@ -11,37 +11,18 @@
 
 # %%
 from analysis import analyse, read_table
-from analysis.display import output
 from analysis.paths import ADMISSIONS, locate
-from analysis.results import record, spreadsheets
-from analysis.results.sections import (
-    bootstrap,
-    checks,
-    comparison,
-    error,
-    findings,
-    functions,
-    means,
-    methods,
-    mistakes,
-    new_cases,
-    overview,
-    predictors,
-    reading,
-    rows,
-    rule,
-    thresholds,
-)
+from analysis.report.notebook import Report
 
 # %% tags=["parameters"]
-table = None  # a file name; None is the bundled table
+table = None  # a file name or a DataFrame; None is the bundled table
 group = "group"  # the column that holds the groups
 features = None  # a list of columns; None takes all that suit
 exclude = []  # columns to leave out
 id = None  # a column that names rows in the report
 cluster = "auto"  # a column whose rows belong together, or "none"
 gaps = "auto"  # "drop" incomplete rows, or "fill" them
-predict = None  # a file of new cases to classify
+predict = None  # a file or a DataFrame of new cases to classify
 about = None  # a paragraph on where the table is from
 save_to = None  # a folder for the predictions, figures and tables
 
@@ -72,14 +53,14 @@ numeric = []
 
 # %%
 data = read_table(
-    locate(table or ADMISSIONS),
+    locate(ADMISSIONS if table is None else table),
     group,
     features,
     exclude=exclude,
     id=id,
     cluster=cluster,
     gaps=gaps,
-    predict=predict and locate(predict),
+    predict=locate(predict),
     sheet=sheet,
     header=header,
     separator=separator,
@@ -109,43 +90,34 @@ result = analyse(
     n_folds=n_folds,
     n_repeats=n_repeats,
 )
+report = Report(result, save_to)
 
-# %% tags=["prose"]
-output.begin(save_to)
-overview.show(result, about)
-findings.show(result)
-overview.show_scores(result)
+# %%
+report.show("overview", about)
+report.show("findings")
+report.show("scores")
 
-# %% tags=["prose"]
-rows.show(result)
-rule.show(result)
-predictors.show(result)
+# %%
+report.show("rows")
+report.show("rule")
+report.show("predictors")
 
-# %% tags=["prose"]
-error.show(result)
-thresholds.show(result)
-mistakes.show(result)
-new_cases.show(result)
+# %%
+report.show("error")
+report.show("thresholds")
+report.show("mistakes")
+report.show("new_cases")
 
-# %% tags=["prose"]
-comparison.show(result)
-checks.show(result)
-methods.show(result)
+# %%
+report.show("comparison")
+report.show("checks")
+report.show("methods")
 
-# %% tags=["prose"]
-reading.show(result)
-means.show(result)
-functions.show(result)
-bootstrap.show(result)
+# %%
+report.show("reading")
+report.show("means")
+report.show("functions")
+report.show("bootstrap")
 
-# %% tags=["prose"]
-output.references(
-    *("box-1949", "delong-1988", "efron-1983", "efron-1997", "fisher-1936"),
-    *("lachenbruch-1968", "ledoit-2004", "obuchowski-1997", "wilson-1927"),
-)
-
-# %% tags=["prose"]
-for key, section in record.sections(result).items():
-    output.record(key, section)
-if save_to:
-    spreadsheets.write_all(result, save_to)
+# %%
+report.finish(table=table, predict=predict)

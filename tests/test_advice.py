@@ -51,7 +51,7 @@ def pasted(line):
 def assert_repeats(arguments, changes):
     before, folder, line = called(arguments, lambda: advice.rerun(changes, public=True))
     on_page = BeautifulSoup(to_html(f"Run {output.code(line)}."), "html.parser").code.text
-    after, again, _ = called(pasted(on_page)[len(command._program()) :])
+    after, again, _ = called(pasted(on_page)[len(advice._program()) :])
     assert after.model_dump() == before.model_dump() | changes and again == folder
     return line
 
@@ -85,7 +85,7 @@ def test_the_terminal_gives_the_paths_that_the_page_leaves_out(folder, capsys):
     *_, line = called([far, "--output", "../out"], advise)
     assert str(folder.parent) not in line and "'far away.csv'" in line
     _, full, _ = capsys.readouterr().out.splitlines()
-    after, again, _ = called(pasted(full)[len(command._program()) :])
+    after, again, _ = called(pasted(full)[len(advice._program()) :])
     assert (after.table, after.method, again) == (str(far), "qda", folder.parent / "out")
 
 
@@ -96,7 +96,7 @@ def test_the_program_is_named_as_this_user_can_call_it(folder, monkeypatch, scri
     first = Path(sys.executable).parent if scripts == "on the path" else folder
     monkeypatch.setenv("PATH", f"{first}{os.pathsep}{os.defpath}")
     if scripts == "absent":
-        monkeypatch.setattr(command.sysconfig, "get_path", lambda _: "nowhere")
+        monkeypatch.setattr(advice.sysconfig, "get_path", lambda _: "nowhere")
     (folder / "analysis.py").write_text("raise SystemExit(1)", encoding="utf-8")
     *_, line = called(["--worksheets"], lambda: advice.rerun({}))
     assert (line == "lda-report --worksheets") == (scripts == "on the path")

@@ -2,9 +2,13 @@
 
 import errno
 import json
+import os
 import re
 import shutil
 import signal
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 from unittest import mock
@@ -18,10 +22,11 @@ from chapter_runner import words
 from tqdm import tqdm
 
 from analysis import fit, leave_one_out, read_table
-from analysis.paths import ADMISSIONS, HOME
-from analysis.report import kernels, progress
+from analysis.paths import ADMISSIONS, CHAPTERS, HOME
+from analysis.report import chapters, kernels
 from analysis.report.command import main
-from analysis.report.stored import rounded
+from analysis.report.folder import _shipped
+from analysis.report.run import rounded
 
 
 def test_the_committed_results_are_not_stale(default_report):
@@ -45,6 +50,10 @@ def test_the_committed_page_says_what_a_fresh_one_does(default_report):
     assert wording(default_report) == wording(HOME / "reports"), "run `make report`"
 
 
+def test_the_committed_report_can_be_replaced_without_a_manifest():
+    assert _shipped(HOME / "reports"), "delete its two files, and run `make report`"
+
+
 def test_the_default_run_is_small_quiet_and_names_no_local_path(default_report):
     page = (default_report / "report.html").read_bytes()
     assert len(page) < 5_000_000
@@ -56,27 +65,26 @@ def test_the_default_run_is_small_quiet_and_names_no_local_path(default_report):
     assert not [out for out in printed if out.name == "stderr" or "\r" in out.text]
 
 
-def test_its_parameter_file_repeats_a_run_byte_for_byte(hostile_report, tmp_path):
-    finished = command.run(
-        "--params", hostile_report / "parameters.yml", "--output", "again", cwd=tmp_path
-    )
+def test_its_parameter_file_repeats_a_run_byte_for_byte(hostile_report):
+    before = command.contents(hostile_report)
+    params = hostile_report / "parameters.yml"
+    finished = command.run("--params", params, cwd=hostile_report.parents[1])
     assert finished.returncode == 0, finished.stderr
-    assert command.contents(tmp_path / "again") == command.contents(hostile_report)
+    assert command.contents(hostile_report) == before
 
 
-def test_a_stored_run_of_the_first_release_repeats_and_keeps_its_parameter_file(tmp_path):
-    stored = HOME / "tests/reference/v1"
+@pytest.mark.parametrize("release", ["v1", "v2.1"])
+def test_a_stored_run_repeats_and_keeps_its_parameter_file(tmp_path, release):
+    stored = HOME / "tests/reference" / release
     text = (stored / "parameters.yml").read_text(encoding="utf-8")
     text = text.replace("../../../data/admissions.csv", str(ADMISSIONS))
     (params := tmp_path / "parameters.yml").write_text(text, encoding="utf-8")
-    shutil.copy(stored / "results.json", tmp_path)
     (long := tmp_path / ("long" * 30)).mkdir()
 
     finished = command.run("--params", params, "--output", ".", cwd=tmp_path, TMPDIR=str(long))
     assert "50 rows" in finished.stdout, finished.stderr
     before, after = (
-        json.loads((folder / "results.json").read_bytes())
-        for folder in (tmp_path / "earlier", tmp_path)
+        json.loads((each / "results.json").read_bytes()) for each in (stored, tmp_path)
     )
     assert after["errors"] == pytest.approx(before["errors"], abs=1e-10)
     assert after.keys() >= before.keys() and params.read_text(encoding="utf-8") == text
@@ -142,13 +150,13 @@ def test_bad_input_is_refused_before_any_notebook_starts(earlier, capsys, argume
 
 
 @pytest.mark.parametrize("arguments", [[str(ADMISSIONS)], ["--chapters", "1"]])
-def test_a_bad_table_is_refused_in_one_line_and_leaves_nothing(
+def test_a_bad_table_is_refused_plainly_and_leaves_nothing(
     tmp_path, monkeypatch, capsys, arguments
 ):
     monkeypatch.chdir(tmp_path)
     assert main([*arguments, "--group", "grup"]) == 2
     message = capsys.readouterr().err
-    assert "Did you mean 'group'?" in message and message.count("\n") == 1
+    assert "'group'" in message and "Traceback" not in message
     assert not list(tmp_path.iterdir())
 
 
@@ -156,14 +164,51 @@ def test_a_full_disk_leaves_the_earlier_report(earlier, capsys, monkeypatch):
     full = OSError(errno.ENOSPC, "No space left on device")
     monkeypatch.setattr(kernels, "run_all", mock.Mock(side_effect=full))
     assert main(["--output", "out"]) == 1
-    assert "No space left on device: out" in capsys.readouterr().err
+    assert "The disk is full at out. Free some space" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("when", ["before the kernel starts", "in a cell"])
+def test_a_full_disk_of_temporary_files_is_named(earlier, capsys, monkeypatch, when):
+    if when == "in a cell":
+        notebook = chapters.load(CHAPTERS[1])
+        notebook.cells.insert(0, nbformat.v4.new_code_cell("raise OSError(28, 'No space')"))
+        monkeypatch.setattr(chapters, "load", lambda *_: notebook)
+        place = tempfile.gettempdir()
+    else:
+        unusable = FileNotFoundError(errno.ENOENT, "No usable temporary directory in ['/tmp']")
+        monkeypatch.setattr(kernels, "gettempdir", mock.Mock(side_effect=unusable))
+        place = "the folder for temporary files"
+    assert main(["--worksheets", "--chapters", "1", "--output", "out"]) == 1
+    assert f"The disk is full at {place}." in capsys.readouterr().err
+
+
+def test_a_kernel_that_cannot_start_says_why(earlier, capsys, monkeypatch):
+    Path("ipykernel_launcher.py").write_text("import a_lost_library", encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    assert main([str(ADMISSIONS), "--output", "out"]) == 1
+    [message] = capsys.readouterr().err.splitlines()
+    assert "could not start" in message and "No module named 'a_lost_library'" in message
+
+
+@pytest.mark.parametrize(("system", "status"), [("posix", 0), ("windows", 0), ("windows", 1)])
+def test_a_finished_kernels_process_id_is_not_signalled(monkeypatch, system, status):
+    kernel = kernels._Kernel(kernels.Job("Results", None, {}), 1, None, None)
+    kernel.process = subprocess.Popen([sys.executable, "-c", f"raise SystemExit({status})"])
+    kernel.process.wait()
+    monkeypatch.setattr(os, "kill", signalled := mock.Mock())
+    monkeypatch.setattr(os, "killpg", signalled)
+    if system == "windows":
+        monkeypatch.delattr(os, "killpg")
+    kernel.kill()
+    assert not signalled.called
 
 
 def test_progress_reaches_a_log_and_printed_lines_arrive_whole(capsys, monkeypatch):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", -1)
-    relay = progress.Relay("Results", tqdm(disable=True), echo=True)
+    monkeypatch.setattr(kernels, "QUIET_SECONDS", -1)
+    relay = kernels.Relay("Results", tqdm(disable=True), echo=True)
     for text in ["50 ro", "ws\n", "\rbootstrap: 40%|## | 2/5", "\r     \r", "end\n"]:
         relay.write(text)
+        relay.flush()
     assert capsys.readouterr().out == "50 rows\nResults: bootstrap: 40%\nend\n"
 
 

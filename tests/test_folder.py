@@ -1,8 +1,6 @@
 """A run destroys only what it made. The files here are made up, so that no kernel is needed."""
 
-import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import command
@@ -154,48 +152,39 @@ def test_a_failed_run_leaves_no_folder():
     assert not Path("a").exists()
 
 
-def test_a_report_of_the_first_release_is_set_aside_whole(out):
-    old = {"results.json": RESULTS, "predictions.csv": "edited?", "02_admissions_lda.ipynb": "old"}
-    put(out, old | {"01_bayes_rule.ipynb": "mine"})
+def test_a_folder_without_a_manifest_is_refused_once_with_all_that_is_in_the_way(out):
+    put(out, {"results.json": RESULTS, "report.html": "old", "notes.txt": "mine"})
+    assert_refused_before_any_work(out, r"own work: report\.html, results\.json\. Move them")
+
+
+def test_a_folder_of_release_2_1_is_replaced_unless_it_was_edited(out):
+    shutil.copytree(HOME / "tests/reference/v2.1", out)
+    run_and_save(notebook := out / "results.ipynb")
+    saved = notebook.read_bytes()
+    notebook.write_bytes(saved.replace(b"seed = 5", b"seed = 6"))
+    assert_refused_before_any_work(out, "results.ipynb has been edited")
+    notebook.write_bytes(saved)
     write(out, SECOND)
-    set_aside = {f"earlier/{name}": text for name, text in old.items()}
-    assert visible(out) == SECOND | set_aside | {"01_bayes_rule.ipynb": "mine"}
-    put(out, {"results.json": RESULTS})
-    assert_refused_before_any_work(out, "results.json")
+    assert visible(out) == SECOND
 
 
-def test_worksheets_of_the_first_release_are_set_aside_unless_edited(out):
-    shutil.copytree(HOME / "tests/reference/v1/worksheets", out)
-    put(out, {"answer_key.html": "old"})
-    [sheet] = out.glob("students/*.ipynb")
-    run_and_save(sheet)
-    saved = sheet.read_bytes()
-    sheet.write_bytes(saved.replace(b"answer = ...", b"answer = 0.5"))
-    assert_refused_before_any_work(out, "has been edited", "worksheets")
+def test_the_projects_own_report_is_replaced_after_a_download_but_not_an_edit(monkeypatch):
+    def download(where, text):
+        page = text + folder.checksum_line(text.encode(), RESULTS.encode()).decode()
+        put(where, {"report.html": page, "results.json": RESULTS})
 
-    sheet.write_bytes(saved)
-    write(out, {"answer_key.html": "new"}, "worksheets", patterns=["answer_key.html"])
-    assert visible(out) == {
-        "answer_key.html": "new",
-        "earlier/answer_key.html": "old",
-        f"earlier/students/{sheet.name}": saved.decode(),
-    }
-
-
-def test_a_committed_report_is_replaced_after_a_clone_or_a_pull_but_not_after_an_edit(out):
-    def commit(files):
-        put(out, files)
-        for arguments in (["init"], ["add", *files], ["commit", "-m", "report"]):
-            author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-            subprocess.run(["git", *author, *arguments], cwd=out, check=True, capture_output=True)
-
-    ours = {"report.html": "run", "results.json": RESULTS}
-    for text in ("cloned", "pulled"):
-        commit({"report.html": text, "results.json": json.dumps(json.loads(RESULTS) | {text: 1})})
-        write(out, ours)
-        assert (out / "report.html").read_bytes() == b"run" and not (out / "earlier").exists()
-    put(out, {"report.html": "mine"})
-    assert_refused_before_any_work(out, "report.html has been edited")
+    monkeypatch.setattr(folder, "HOME", Path.cwd().resolve())
+    reports, ours = Path("reports"), {"report.html": "run", "results.json": "run"}
+    for text in ("cloned\n", "pulled\n"):
+        download(reports, text)
+        write(reports, ours)
+        assert visible(reports) == ours
+    for name in ours:
+        download(reports, "pulled")
+        (reports / name).write_bytes(b"my note" + (reports / name).read_bytes())
+        assert_refused_before_any_work(reports, "has been edited")
+    download(elsewhere := Path("from a colleague"), "sent")
+    assert_refused_before_any_work(elsewhere, "in the way")
 
 
 def test_under_default_names_no_table_sheet_or_seed_replaces_anothers_work():
@@ -213,9 +202,3 @@ def test_under_default_names_no_table_sheet_or_seed_replaces_anothers_work():
         assert lands_in("worksheets", seed=2) == "worksheets/seed-2"
         assert lands_in("worksheets", seed=3) == "worksheets/seed-3"
         assert lands_in("worksheets", table="data.csv", seed=3) == "worksheets/data-seed-3"
-
-
-def test_a_folder_of_the_first_release_is_known_by_its_table():
-    put(Path("reports/a"), {"results.json": RESULTS, "parameters.yml": "table: ../../a"})
-    assert folder.choose("reports", validate({"table": "a"}).resolved(), None, None).name == "a"
-    assert folder.choose("reports", validate({"table": "b/a"}).resolved(), None, None).name == "a-2"

@@ -92,6 +92,7 @@ def test_a_results_page_is_a_report_to_hand_in(results):
         "appendix-A1",
         "rule",
     ]
+    assert page.select_one(".see").text == "Section 1"
     assert page.select_one(".appendices h2").text == "A1 Tests"
     assert [each["id"] for each in page.select("#references p")] == ["ref-wilson-1927"]
     assert not page.select("pre, details, [download]")

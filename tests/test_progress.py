@@ -26,7 +26,8 @@ def test_a_quick_step_prints_nothing(capsys):
     assert capsys.readouterr().out == ""
 
 
-def test_each_long_step_is_named(read, tmp_path, impatient, capsys):
+def test_each_long_step_is_named(read, tmp_path, impatient, capsys, monkeypatch):
+    monkeypatch.setattr(spreadsheets, "BLOCK_CELLS", 100)
     X, y = oracle.uneven(40, 2)
     table = pd.DataFrame(X, columns=["a", "b"]).assign(group=y)
     analysis = analyse(read(table, new="a,b\n1,2\n"), method="qda", n_resamples=20, n_repeats=1)

@@ -74,6 +74,14 @@ def test_a_worksheet_gives_nothing_away_and_accepts_the_solutions(folder, number
     assert re.findall("^(Correct|Not yet)", printed, re.M) == ["Correct", "Not yet"] * len(blanks)
 
 
+def test_a_missing_archive_is_explained_and_colab_folds_what_lab_does(folder, tmp_path):
+    code = [cell for cell in cells(folder, 1) if cell.cell_type == "code"]
+    with pytest.raises(AssertionError, match=r"helpers\.zip is missing.*Files pane"):
+        run_as_student(tmp_path, [code[0].source])
+    folded = ["jupyter" in cell.metadata for cell in code]
+    assert folded == [cell.metadata.get("cellView") == "form" for cell in code] and any(folded)
+
+
 def test_the_helpers_hold_no_lesson(folder):
     with zipfile.ZipFile(folder / "students/helpers.zip") as archive:
         packed = b"".join(map(archive.read, archive.namelist()))

@@ -23,21 +23,35 @@ from analysis.errors import Undefined
 
 MIME = "application/vnd.lda-report+json"
 REFERENCES = Path(__file__).with_name("references.yml")
+# What may stand between a first author's surname and the year.
+OTHER_AUTHORS = r"(?:,?\s(?:and\s|&(?:amp;)?\s)?[A-Z][\w-]+|\set\sal\.)*(?:['’]s?)?,?\s"
 
 
 @dataclass
 class Numbering:
-    """How many figures, tables and sections have been shown, and where copies of them go."""
+    """What a notebook has shown so far, and where copies of its figures and tables go."""
 
     counts: Counter[str] = field(default_factory=Counter)
+    starts: dict[str, Counter[str]] = field(default_factory=dict)  # the counts before each part
+    texts: list[str] = field(default_factory=list)
     folder: Path | None = None
+
+    @contextmanager
+    def part(self, key: str) -> Iterator[None]:
+        """Give what is shown in this block the same numbers each time that it runs."""
+        reached = self.counts
+        self.counts = self.starts.setdefault(key, reached).copy()
+        try:
+            yield
+        finally:
+            self.counts |= reached  # the larger of each count
 
     def next(self, kind: str) -> str:
         self.counts[kind] += 1
         return str(self.counts[kind])
 
     def file(self, kind: str, number: str, suffix: str) -> Path | None:
-        """Where to save a copy, as in figures/figure-1.svg. None if no copies are wanted."""
+        """Return where to save a copy, as in figures/figure-1.svg, or None for no copy."""
         if self.folder is None:
             return None
         folder = self.folder / f"{kind}s"
@@ -50,7 +64,7 @@ numbering = Numbering()
 
 def begin(save_to: str | Path | None = None) -> None:
     """Count from 1 again. With `save_to`, each figure and table is also written to that folder."""
-    numbering.counts.clear()
+    numbering.counts, numbering.starts, numbering.texts = Counter(), {}, []
     numbering.folder = None if save_to is None else Path(save_to)
 
 
@@ -58,6 +72,7 @@ def publish(kind: str, shown: str = "", **content: Any) -> None:
     """Give a notebook viewer the Markdown `shown`, and the page the `content`."""
     bundle: dict[str, Any] = {MIME: {"kind": kind, **content}, "text/plain": html.unescape(shown)}
     if shown:
+        numbering.texts.append(shown)
         # MathJax would take a user's $ or \ for the start of a formula, but not across elements.
         bundle["text/markdown"] = re.sub(r"&#(36|92);", r"<span>\g<0></span>", shown)
     display(bundle, raw=True)
@@ -65,8 +80,9 @@ def publish(kind: str, shown: str = "", **content: Any) -> None:
 
 def exhibit(kind: str, markup: str, plain: str, number: str, caption: str, **content: Any) -> None:
     """Show the HTML of a figure or a table, and its numbered caption."""
-    caption = unindented(caption)
+    caption = " ".join(caption.split())  # a wrapped line that began with "1." would become a list
     about = {"kind": kind, "number": number, "caption": caption, **content}
+    numbering.texts.append(content.get("markdown") or "")
     heading = f"**{kind.title()} {number}.** {caption}"
     if kind == "table":
         publish("caption", heading)
@@ -76,7 +92,7 @@ def exhibit(kind: str, markup: str, plain: str, number: str, caption: str, **con
 
 
 def say(markdown: str) -> None:
-    """Computed prose. Pass anything that a user wrote through `words.name` first."""
+    """Show computed prose. Pass anything that a user wrote through `words.name` first."""
     if text := unindented(markdown):
         publish("prose", text, markdown=text)
 
@@ -89,12 +105,12 @@ def code(text: str) -> str:
 
 
 def section(title: str, key: str) -> None:
-    """A heading, numbered from 1. A Markdown link to `#key` leads to it."""
+    """Show a heading, numbered from 1. A Markdown link to `#key` leads to it."""
     _heading("section", numbering.next("section"), title, key)
 
 
 def appendix(title: str, key: str) -> None:
-    """A heading, numbered from A1."""
+    """Show a heading, numbered from A1."""
     _heading("appendix", f"A{numbering.next('appendix')}", title, key)
 
 
@@ -103,7 +119,7 @@ def _heading(kind: str, number: str, title: str, key: str) -> None:
 
 
 def finding(title: str, markdown: str, rank: int | None = None, section: str | None = None) -> None:
-    """A conclusion, and the number or key of the section that shows it.
+    """Show a conclusion, and the number or key of the section that shows it.
 
     A lesson's finding that has a rank also opens the page, lowest rank first.
     """
@@ -118,7 +134,7 @@ def record(section: str, /, *whole: Any, **values: Any) -> None:
 
 
 def in_plain_types(value: Any) -> Any:
-    """Without NumPy's and pandas' types, and with None for a number that does not exist."""
+    """Convert NumPy's and pandas' types to Python's. A number that does not exist becomes None."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
@@ -146,11 +162,23 @@ def unindented(markdown: str) -> str:
 
 @cache
 def works() -> dict[str, str]:
-    """Every work that a notebook may cite, in alphabetical order."""
+    """Return every work that a notebook may cite, in alphabetical order."""
     return dict(sorted(yaml.safe_load(REFERENCES.read_bytes()).items()))
 
 
+@cache
+def citations() -> dict[str, re.Pattern[str]]:
+    """Return a pattern for each work that finds it in a text, as "Fisher (1936)" and the like."""
+    patterns = {}
+    for key, entry in works().items():
+        surname, year = re.escape(entry.partition(",")[0]), key.rpartition("-")[2]
+        patterns[key] = re.compile(rf"\b{surname}{OTHER_AUTHORS}(?:\({year}\)|{year}\b)")
+    return patterns
+
+
 def references(*keys: str) -> None:
-    """List the works that a notebook cites, by their keys in references.yml."""
-    entries = [works()[key] for key in sorted(keys)]
-    publish("references", "\n\n".join(["## References", *entries]), keys=sorted(keys))
+    """List works by their keys in references.yml, or else those that the outputs have cited."""
+    text = "\0".join(numbering.texts)
+    cited = sorted(keys or [key for key, pattern in citations().items() if pattern.search(text)])
+    entries = [works()[key] for key in cited]
+    publish("references", "\n\n".join(["## References", *entries]), keys=cited)

@@ -1,1 +1,1 @@
-"""Running the chapters, setting the page, and the command line."""
+"""The command: it runs the notebooks, and writes the page or the worksheets to a folder."""

@@ -1,7 +1,8 @@
-"""The notebooks' sources, and what can be read from them once they have run."""
+"""Reading and writing notebooks. Run as a program, it rewrites each .ipynb from its .py."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,19 @@ from nbformat import NotebookNode
 from analysis.display.output import MIME
 from analysis.paths import CHAPTERS, RESULTS
 
-FOLDED = {"prose", "teaching", "solution"}  # the tags whose code JupyterLab hides
-METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-}
+FOLDED = {"prose", "teaching", "solution"}  # the tags whose code JupyterLab and Colab hide
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+# Jupytext would copy these from pyproject.toml into any paired notebook that lacked them.
+FILTERS = {"cell_metadata_filter": "tags,-all", "notebook_metadata_filter": "kernelspec,-all"}
 
 
 def load(source: Path, exercises: bool = True) -> NotebookNode:
-    """The newer file of a pair: an editor without Jupytext saves only the .ipynb."""
+    """Read the newer file of a pair, since an editor without Jupytext saves only the .ipynb."""
     twin = source.with_suffix(".ipynb")
     twin_is_newer = twin.exists() and twin.stat().st_mtime > source.stat().st_mtime
     notebook = jupytext.read(twin if twin_is_newer else source)
     dropped = set() if exercises else {"teaching", "solution"}
-    notebook.cells = [cell for cell in unexecuted(notebook.cells) if not dropped & tags(cell)]
+    notebook.cells = [cell for cell in _unexecuted(notebook.cells) if not dropped & tags(cell)]
     return notebook
 
 
@@ -38,16 +39,41 @@ def is_answer_heading(cell: NotebookNode) -> bool:
     return "answer" in tags(cell) and bool(is_heading)
 
 
-def published(cells: list[NotebookNode], kind: str) -> Iterator[dict[str, Any]]:
-    """Whatever the cells passed to `output.publish` as that kind."""
+def published(cells: Iterable[NotebookNode], kind: str) -> Iterator[dict[str, Any]]:
+    """Yield whatever the cells passed to `output.publish` as that kind."""
     for cell in cells:
         for output in cell.get("outputs", []):
             if (content := output.get("data", {}).get(MIME)) and content["kind"] == kind:
                 yield content
 
 
-def unexecuted(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Copies without outputs. Empty cells go: JupyterLab adds one when the last is run."""
+def as_bytes(cells: list[NotebookNode], **metadata: Any) -> bytes:
+    """Return a notebook of these cells, with its writing and its answers folded."""
+    notebook = _plain(cells)
+    notebook.metadata.update(metadata)
+    for cell, original in zip(notebook.cells, cells, strict=True):
+        if "lines_to_next_cell" in original.metadata:  # Jupytext's record of blank lines
+            cell.metadata.lines_to_next_cell = original.metadata.lines_to_next_cell
+        if "jupyter" in cell.metadata:
+            cell.metadata.cellView = "form"
+        if is_answer_heading(cell):
+            cell.metadata.update({"jp-MarkdownHeadingCollapsed": True, "id": cell.id})
+            notebook.metadata.setdefault("colab", {"collapsed_sections": []})
+            notebook.metadata.colab.collapsed_sections.append(cell.id)
+    return nbformat.v4.writes(notebook).encode() + b"\n"
+
+
+def cells_only(path: Path) -> bytes:
+    """Return a saved notebook without all that running it changes, or nothing if it is none."""
+    try:
+        cells = nbformat.v4.to_notebook(json.loads(path.read_bytes())).cells
+        return nbformat.v4.writes(_plain(_unexecuted(cells))).encode() + b"\n"
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return b""
+
+
+def _unexecuted(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Return copies without outputs. Empty cells go: JupyterLab adds one when the last is run."""
     cleared: dict[str, Any] = {"outputs": [], "execution_count": None}
     return [
         NotebookNode(dict(cell) | cleared if cell.cell_type == "code" else cell)
@@ -56,26 +82,19 @@ def unexecuted(cells: list[NotebookNode]) -> list[NotebookNode]:
     ]
 
 
-def as_bytes(cells: list[NotebookNode]) -> bytes:
-    """A notebook of these cells, without the timings and random ids that differ between runs."""
-    plain = []
+def _plain(cells: list[NotebookNode]) -> NotebookNode:
+    """Return a notebook without timings or random ids. Stored fingerprints depend on this form."""
+    notebook = nbformat.v4.new_notebook(nbformat_minor=5, metadata={"kernelspec": KERNEL})
     for position, cell in enumerate(cells):
         metadata: dict[str, Any] = {"tags": sorted(tags(cell))} if tags(cell) else {}
         if cell.cell_type == "code" and FOLDED & tags(cell):
             metadata["jupyter"] = {"source_hidden": True}
-        if is_answer_heading(cell):
-            metadata["jp-MarkdownHeadingCollapsed"] = True
-        plain.append(dict(cell) | {"id": f"cell-{position}", "metadata": metadata})
-    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": METADATA, "cells": plain}
-    return nbformat.v4.writes(nbformat.from_dict(notebook)).encode() + b"\n"
-
-
-def write_pairs() -> None:
-    """Rewrite each notebook's .ipynb from its .py. The pairing itself is in pyproject.toml."""
-    for source in [*CHAPTERS.values(), RESULTS]:
-        source.with_suffix(".ipynb").write_bytes(as_bytes(jupytext.read(source).cells))
-        source.touch()  # Jupytext mistrusts a pair whose .ipynb is the newer
+        notebook.cells.append(dict(cell) | {"id": f"cell-{position}", "metadata": metadata})
+    return nbformat.from_dict(notebook)
 
 
 if __name__ == "__main__":
-    write_pairs()
+    for source in [*CHAPTERS.values(), RESULTS]:
+        twin = as_bytes(jupytext.read(source).cells, jupytext=FILTERS)
+        source.with_suffix(".ipynb").write_bytes(twin)
+        source.touch()  # Jupytext mistrusts a pair whose .ipynb is the newer

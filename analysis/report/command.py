@@ -1,23 +1,16 @@
 """The `lda-report` command."""
 
 import argparse
+import errno
 import io
-import json
-import os
-import shutil
+import signal
 import sys
-import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from analysis import advice
 from analysis.errors import InputError
 from analysis.parameters import DEFAULTS, Parameters, read_assignment, read_file, validate
-from analysis.report import signals
-
-PROGRAM = "lda-report"
-LONGEST_ADVISED_VALUE = 1000  # characters; Windows takes a command of about 8,000 in all
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def gather(arguments: argparse.Namespace) -> Parameters:
-    """The defaults, overridden by the parameter file, then by --set, then by the named options."""
+    """Return the defaults, overridden by --params, then by --set, then by the named options."""
     values = read_file(arguments.params) if arguments.params else {}
     values |= dict(map(read_assignment, arguments.set))
     options = ("table", *advice.OWN_OPTIONS)
@@ -59,65 +52,22 @@ def gather(arguments: argparse.Namespace) -> Parameters:
     return parameters
 
 
-def _invocation(arguments: argparse.Namespace, parameters: Parameters) -> dict[str, Any]:
-    """Describe this run, so that `advice` can write the command that repeats it."""
-    values = parameters.changed(Parameters.model_fields)
-    in_file = validate(read_file(arguments.params)) if arguments.params else DEFAULTS
-    params = None
-    for name, value in in_file.changed(values).items():
-        if value == values[name] and not _fits_a_command(value):
-            params = str(arguments.params.resolve())
-            del values[name]
-    if params:  # whatever overrode the file must do so again, even with a default
-        overridden = [name for name, value in parameters if value != getattr(in_file, name)]
-        values |= parameters.pick(overridden)
-    program, *flags = _program()
-    return {
-        "program": program,
-        "flags": flags,
-        "folder": str(Path.cwd().resolve()),
-        "parameters": values,
-        "params": params,
-        "output": arguments.output and str(arguments.output.resolve()),
-        "worksheets": arguments.worksheets,
-    }
-
-
-def _fits_a_command(value: Any) -> bool:
-    """Return False for a long value, and for text that --set would not read back as it is."""
-    if isinstance(value, str) and (value == "null" or value.startswith(("[", "{"))):
-        return False
-    return len(str(value)) <= LONGEST_ADVISED_VALUE and "\n" not in str(value)
-
-
-def _program() -> list[str]:
-    """Return the words with which this user can start this installation."""
-    script = shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
-    on_path = shutil.which(PROGRAM)
-    if script and on_path and Path(on_path).samefile(script):
-        return [PROGRAM]
-    if script:
-        return [script]
-    python = Path(sys.executable).name
-    if shutil.which(python) != sys.executable:
-        python = sys.executable
-    return [python, "-P", "-m", "analysis.report.command"]  # -P ignores a user's own analysis.py
-
-
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status: 2 for bad input, and 1 for a failure."""
     arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    signals.stop_once()
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, _interrupt)
     try:
         parameters = gather(arguments)
-        os.environ[advice.INVOCATION] = json.dumps(_invocation(arguments, parameters))
         # An optional URL checker that nbformat would load: it takes over a second, and is not used.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         from analysis.report import run  # slow to import, so it waits for valid parameters
 
         write = run.write_worksheets if arguments.worksheets else run.write_report
-        print(f"Wrote {write(parameters, arguments.output, arguments.params)}")
+        with advice.as_commands(parameters, arguments):
+            print(f"Wrote {write(parameters, arguments.output, arguments.params)}")
     except InputError as error:
         return _stop(str(error), 2)
     except KeyboardInterrupt:
@@ -125,12 +75,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _stop("There is not enough memory for this table.", 1)
     except OSError as error:  # a file, a folder or a kernel has failed
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return _stop(f"The disk is full at {error.filename}. Free some space, and rerun.", 1)
         where = f": {error.filename}" if error.filename else ""
         status = 2 if isinstance(error, FileNotFoundError | IsADirectoryError) else 1
         return _stop(f"{error.strerror or error}{where}", status)
-    finally:
-        os.environ.pop(advice.INVOCATION, None)
     return 0
+
+
+def _interrupt(*_: object) -> None:
+    """Stop at the first Ctrl-C or request to terminate. A second must not break the clean-up."""
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _stop(message: str, status: int) -> int:

@@ -1,19 +1,20 @@
-"""Running notebooks with papermill, several at a time, each in a kernel that nothing can hijack."""
+"""Running notebooks with papermill, several at a time, and showing their progress."""
 
+import errno
 import logging
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import papermill
@@ -25,36 +26,33 @@ from nbformat.v4 import new_output
 from tqdm import tqdm
 
 from analysis.errors import InputError, Undefined
-from analysis.report.progress import Relay
+from analysis.report.folder import copy_files
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 LONGEST_SOCKET_PARENT = 70  # bytes; a socket's whole path may have about 100
+QUIET_SECONDS = 5  # between lines of progress, where the output is a file and not a terminal
 
 
 @dataclass(frozen=True)
 class Job:
     title: str
     notebook: NotebookNode
-    values: dict[str, Any]  # for its parameters
-    files_to: Path | None = None  # receives what the notebook writes under `values["save_to"]`
-
-    @property
-    def is_lesson(self) -> bool:
-        return self.files_to is None
+    values: dict[str, Any]  # for its parameters; only the results notebook has `save_to`
 
 
-def run_all(jobs: list[Job], meanwhile: Callable[[], None]) -> list[NotebookNode]:
-    """The executed notebooks, started in this order. `meanwhile` is called while they run."""
-    workers = min(cpu_count(), len(jobs))
+def run_all(jobs: list[Job], files_to: Path, meanwhile: Callable[[], None]) -> list[NotebookNode]:
+    """Execute the notebooks, starting them in this order, and call `meanwhile` as they run."""
     cells = sum(cell.cell_type == "code" for job in jobs for cell in job.notebook.cells)
     logging.getLogger("papermill").disabled = True  # a failure is reported once, by the command
     with (
         tqdm(total=cells + len(jobs), unit="cell", leave=False, disable=None) as bar,
-        ThreadPoolExecutor(workers) as pool,
+        ThreadPoolExecutor(min(cpu_count(), len(jobs))) as pool,
     ):
         stopped = threading.Event()
-        kernels = [_Kernel(job, bar, stopped) for job in jobs]
-        futures = [pool.submit(kernel.execute) for kernel in kernels]
+        # When kernels fill every core, the two lessons that simulate at once share them.
+        cores = cpu_count() if len(jobs) <= cpu_count() else max(cpu_count() // 2, 1)
+        kernels = [_Kernel(job, cores, bar, stopped) for job in jobs]
+        futures = [pool.submit(kernel.execute, files_to) for kernel in kernels]
         pending = set(futures)
         try:
             meanwhile()
@@ -74,32 +72,34 @@ def run_all(jobs: list[Job], meanwhile: Callable[[], None]) -> list[NotebookNode
 class _Kernel:
     """Runs one job with this Python, in an empty folder, with none of the user's IPython set-up."""
 
-    def __init__(self, job: Job, bar: tqdm, stopped: threading.Event) -> None:
-        self.job, self.bar, self.stopped = job, bar, stopped
-        self.environment = {"PYTHONSTARTUP": ""}
-        if job.is_lesson:  # its matrices are small, and the other cores have lessons of their own
-            self.environment |= ONE_THREAD
-        self.process: int | None = None
+    def __init__(self, job: Job, cores: int, bar: tqdm, stopped: threading.Event) -> None:
+        self.job, self.cores, self.bar, self.stopped = job, cores, bar, stopped
+        self.is_lesson = "save_to" not in job.values
+        self.process: subprocess.Popen[bytes] | None = None
+        self.started = False
 
-    def execute(self) -> NotebookNode:
+    def execute(self, files_to: Path) -> NotebookNode:
         self._check_stopped()
         self.bar.write(f"{self.job.title}: running")
-        with _private_folder(None) as folder, _private_folder(_socket_parent()) as sockets:
-            executed = self._run(Path(folder), Path(sockets))
-            if self.job.files_to:
-                for path in Path(folder, self.job.values["save_to"]).iterdir():
-                    shutil.move(path, self.job.files_to / path.name)
+        with _private_folder() as name, _private_folder(for_sockets=True) as sockets:
+            executed = self._run(folder := Path(name), Path(sockets))
+            if not self.is_lesson:
+                copy_files(folder / self.job.values["save_to"], files_to)
         for cell in executed.cells:
             _remove_progress(cell)
         self.bar.write(f"{self.job.title}: done")
         return executed
 
     def kill(self) -> None:
-        """End the kernel, and the workers in its process group where there are groups."""
+        """End the kernel and its workers, unless it has shut down, when its id may be another's."""
         process, self.process = self.process, None
-        if process:
-            with suppress(OSError):
-                getattr(os, "killpg", os.kill)(process, signal.SIGTERM)
+        if process is None or process.poll() == 0:
+            return
+        with suppress(OSError):
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGTERM)
+            else:
+                process.terminate()  # by its handle, so this does nothing once it has ended
 
     def _run(self, folder: Path, sockets: Path) -> NotebookNode:
         title = self.job.title
@@ -110,7 +110,7 @@ class _Kernel:
                 self.job.values,
                 progress_bar=False,
                 autosave_cell_every=0,
-                stdout_file=Relay(title, self.bar, echo=not self.job.is_lesson),
+                stdout_file=Relay(title, self.bar, echo=not self.is_lesson),
                 kernel_manager_class=self._manager_class(folder, sockets),
                 on_cell_start=self._check_stopped,
                 on_cell_executed=lambda **_: self.bar.update(),
@@ -120,45 +120,83 @@ class _Kernel:
                 raise InputError(error.evalue) from None
             if error.ename == MemoryError.__name__:
                 raise MemoryError from None
+            if error.evalue.startswith(f"[Errno {errno.ENOSPC}]"):
+                raise OSError(errno.ENOSPC, "", str(folder.parent)) from None
             cause = f"{error.ename}: {error.evalue.strip()}"
             raise ChildProcessError(f"{title} failed with {cause}") from None
-        except RuntimeError:
-            advice = "It may have been killed, or have run out of memory."
-            raise ChildProcessError(f"{title}: the kernel died. {advice}") from None
+        except RuntimeError as error:
+            problem = "died. It may have been killed, or have run out of memory."
+            if not self.started:
+                log = (folder / "stderr").read_text(encoding="utf-8", errors="replace")
+                last_line = log.strip().rpartition("\n")[2]
+                problem = f"could not start. {last_line or error}"
+            raise ChildProcessError(f"{title}: the kernel {problem}") from None
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, error.filename or folder.parent) from None
         finally:
             self.kill()
 
-    def _check_stopped(self, **_: Any) -> None:
+    def _check_stopped(self, cell: NotebookNode | None = None, **_: Any) -> None:
+        self.started = cell is not None
         if self.stopped.is_set():
             raise RuntimeError("stopped")
 
     def _manager_class(self, folder: Path, sockets: Path) -> type[AsyncKernelManager]:
         launch = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec = KernelSpec(argv=[*launch, f"--ipython-dir={folder}"], env=self.environment)
+        environment = {"PYTHONSTARTUP": ""}
+        if self.is_lesson:  # its matrices are small, and the other cores have lessons of their own
+            environment |= ONE_THREAD | {"LOKY_MAX_CPU_COUNT": str(self.cores)}
         kernel = self
 
         class Manager(AsyncKernelManager):
-            kernel_spec = spec
+            kernel_spec = KernelSpec(argv=[*launch, f"--ipython-dir={folder}"], env=environment)
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 self.connection_file = str(folder / "kernel.json")
                 if os.name == "posix":  # unlike ports, socket files are closed to other users
                     self.transport, self.ip = "ipc", str(sockets / "socket")
-                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-                await super().start_kernel(**options | quiet | {"cwd": str(folder)})
-                kernel.process = self.provisioner.pid  # type: ignore[union-attr]
+                with (folder / "stderr").open("wb") as log:
+                    options |= {"stdout": subprocess.DEVNULL, "stderr": log, "cwd": str(folder)}
+                    await super().start_kernel(**options)
+                kernel.process = self.provisioner.process  # type: ignore[union-attr]
 
         return Manager
 
 
-def _private_folder(parent: str | None) -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="lda-", dir=parent, ignore_cleanup_errors=True)
+def _private_folder(for_sockets: bool = False) -> TemporaryDirectory[str]:
+    try:
+        parent = gettempdir()
+    except FileNotFoundError:  # a file could be written in none of the usual places
+        raise OSError(errno.ENOSPC, "", "the folder for temporary files") from None
+    if for_sockets and os.name == "posix" and len(os.fsencode(parent)) > LONGEST_SOCKET_PARENT:
+        parent = "/tmp"
+    return TemporaryDirectory(prefix="lda-", dir=parent, ignore_cleanup_errors=True)
 
 
-def _socket_parent() -> str:
-    usual = tempfile.gettempdir()
-    too_long = os.name == "posix" and len(os.fsencode(usual)) > LONGEST_SOCKET_PARENT
-    return "/tmp" if too_long else usual
+class Relay:
+    """Takes a notebook's standard output. Its progress bars go beside the count of cells."""
+
+    def __init__(self, title: str, bar: tqdm, echo: bool) -> None:
+        self.title, self.bar, self.echo = title, bar, echo
+        self.unfinished = ""  # a line that has not ended yet
+        self.last_shown = time.monotonic()
+
+    def write(self, text: str) -> None:
+        *lines, self.unfinished = (self.unfinished + text).split("\n")
+        if self.echo:
+            for line in lines:
+                self.bar.write(line.rpartition("\r")[2])
+
+    def flush(self) -> None:
+        """Show the state of a progress bar, which redraws its line after a carriage return."""
+        _, redrawn, newest = self.unfinished.rpartition("\r")
+        self.unfinished = redrawn + newest
+        step = newest.partition("|")[0].strip() if redrawn else ""
+        if not self.bar.disable:
+            self.bar.set_postfix_str(step)
+        elif step and time.monotonic() - self.last_shown > QUIET_SECONDS:
+            self.last_shown = time.monotonic()
+            self.bar.write(f"{self.title}: {step}")
 
 
 def _remove_progress(cell: NotebookNode) -> None:

@@ -4,8 +4,9 @@ What is slow to import is imported where it is used, so that the kernels start f
 """
 
 import html
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,29 +14,40 @@ from typing import Any
 from nbformat import NotebookNode
 
 from analysis import advice
-from analysis.parameters import ANALYSING, READING, Parameters, read_file, validate
-from analysis.paths import ADMISSIONS, CHAPTERS, RESULTS, SPREADSHEETS
-from analysis.report import chapters, folder, injection, kernels, stored, worksheets
+from analysis.parameters import (
+    ANALYSING,
+    DEFAULTS,
+    FORMAT_VERSION,
+    READING,
+    Parameters,
+    read_file,
+    validate,
+)
+from analysis.paths import ADMISSIONS, CHAPTERS, FOR_A_PAPER, RESULTS, SPREADSHEETS
+from analysis.report import chapters, folder, injection, kernels, worksheets
 
-# Longest first, so that no core is left alone with a long one at the end.
+# The longest start first, so that no core is left alone with a long one at the end.
 SCHEDULE = [RESULTS, *(CHAPTERS[number] for number in (4, 5, 6, 7, 1, 3, 2))]
 TITLES = {RESULTS: "Results"} | {path: f"Chapter {number}" for number, path in CHAPTERS.items()}
-REPORT_FILES = ("report.html", "results.json", "parameters.yml")
-FOR_A_PAPER = ("figures/figure-*.svg", "figures/figure-*.png", "tables/table-*.csv")
+PAGE, RECORD, PARAMETERS = "report.html", "results.json", "parameters.yml"
+# results.json is rounded, so that any processor writes the same.
+ANALYSIS_PLACES = 10
+LESSON_PLACES = 6  # the simulations fit nearly singular rules, which magnify rounding errors
 
 Notebooks = dict[Path, NotebookNode]  # by their sources
 
 
 def write_report(parameters: Parameters, output: Path | None, params: Path | None) -> Path:
+    """Write the page and the files beside it, and return the page's path."""
     output = folder.choose("reports", parameters, output, params)
-    sources = [CHAPTERS[number] for number in parameters.chosen_chapters]
-    patterns = [*REPORT_FILES, *SPREADSHEETS]
+    lessons = [CHAPTERS[number] for number in parameters.chosen_chapters]
+    sources = [*lessons, RESULTS] if parameters.with_results else lessons
+    notebooks = {source: chapters.load(source, parameters.with_exercises) for source in sources}
+    injection.refuse_lost_edits(notebooks, parameters)
+    patterns = [PAGE, RECORD, PARAMETERS, *SPREADSHEETS, *(f"{s.stem}.ipynb" for s in sources)]
     if parameters.with_results:
-        sources.append(RESULTS)
         patterns += FOR_A_PAPER
-    patterns += [_executed_name(source) for source in sources]
-    kept = ["parameters.yml"] if _repeats(parameters, params, output / "parameters.yml") else []
-    notebooks = _load(sources, parameters, parameters.with_exercises)
+    kept = [PARAMETERS] if _repeats(parameters, params, output / PARAMETERS) else []
 
     with folder.Output(output, "reports", parameters, params, patterns, kept).replacing() as draft:
         analysis: dict[str, Any] = {}
@@ -46,34 +58,80 @@ def write_report(parameters: Parameters, output: Path | None, params: Path | Non
 
         executed = _execute(notebooks, parameters, draft, meanwhile=analyse_here)
         if RESULTS in executed:
-            analysis = stored.recorded([executed[RESULTS]])
-        lessons = stored.recorded(_lessons(executed).values())
-        texts = {
-            "report.html": _page(executed, parameters, analysis["data"]),
-            "results.json": stored.as_json(parameters, analysis, lessons),
-            "parameters.yml": parameters.to_yaml(),
-        }
-        for name in texts.keys() - kept:
-            (draft / name).write_bytes(texts[name].encode())
+            analysis = _recorded([executed[RESULTS]])
+        record = _as_json(parameters, analysis, _recorded(executed[each] for each in lessons))
+        page = _page(executed, parameters, analysis["data"])
+        if parameters == DEFAULTS:
+            page += folder.checksum_line(page, record)
+        files = {PAGE: page, RECORD: record, PARAMETERS: parameters.to_yaml().encode()}
         for source, notebook in executed.items():
-            (draft / _executed_name(source)).write_bytes(chapters.as_bytes(notebook.cells))
-    _print_shortened_commands(texts["report.html"])
-    return output / "report.html"
+            files[f"{source.stem}.ipynb"] = chapters.as_bytes(notebook.cells)
+        for name in files.keys() - kept:
+            (draft / name).write_bytes(files[name])
+    _print_shortened_commands(page.decode())
+    return output / PAGE
 
 
 def write_worksheets(given: Parameters, output: Path | None, params: Path | None) -> Path:
+    """Write the students' files and the answer key, and return their folder."""
     output = folder.choose("worksheets", given, output, params)
     parameters = worksheets.for_a_class(given)
-    sources = [CHAPTERS[number] for number in parameters.chosen_chapters]
-    notebooks = _load(sources, given, exercises=True)
+    notebooks = {CHAPTERS[n]: chapters.load(CHAPTERS[n]) for n in parameters.chosen_chapters}
+    injection.refuse_lost_edits(notebooks, given)
     patterns = worksheets.patterns(parameters)
 
     with folder.Output(output, "worksheets", parameters, params, patterns).replacing() as draft:
         parameters = worksheets.hand_out_table(parameters, draft)
         executed = _execute(notebooks, parameters, draft, meanwhile=lambda: None)
-        (draft / worksheets.KEY).write_bytes(_page(executed, parameters, {}, key=True).encode())
+        (draft / worksheets.KEY).write_bytes(_page(executed, parameters, {}, key=True))
         worksheets.write_all(executed, parameters, draft)
     return output
+
+
+def _repeats(parameters: Parameters, params: Path | None, saved: Path) -> bool:
+    """Return whether this is a run of the folder's own parameter file, which can then stay."""
+    return folder.same_file(saved, params) and validate(read_file(saved)).resolved() == parameters
+
+
+def _execute(
+    notebooks: Notebooks, parameters: Parameters, draft: Path, meanwhile: Callable[[], None]
+) -> Notebooks:
+    def prepare() -> None:
+        meanwhile()
+        import_module("analysis.report.page.rendering")
+
+    jobs = {}
+    for source in sorted(notebooks, key=SCHEDULE.index):
+        values = injection.injected(source, notebooks[source], parameters)
+        jobs[source] = kernels.Job(TITLES[source], notebooks[source], values)
+    return dict(zip(jobs, kernels.run_all(list(jobs.values()), draft, prepare), strict=True))
+
+
+def _analyse(parameters: Parameters, draft: Path) -> dict[str, Any]:
+    """For a run of lessons alone, write the spreadsheets and return results.json's sections."""
+    from analysis import analyse, read_table
+    from analysis.results import record, spreadsheets
+
+    options = parameters.changed([*READING, "predict"])
+    data = read_table(ADMISSIONS, parameters.group, parameters.features, **options)
+    print(data)
+    result = analyse(data, **parameters.pick(ANALYSING))
+    spreadsheets.write_all(result, draft)
+    return record.sections(result)
+
+
+def _page(run: Notebooks, parameters: Parameters, data: dict[str, Any], key: bool = False) -> bytes:
+    """Return the page. It lists only the parameters that these notebooks took."""
+    from analysis.report.page.rendering import render
+
+    taken = {"title", "seed", "table"}
+    for source, notebook in run.items():
+        taken.update(injection.injected(source, notebook, parameters))
+    if "reading" in taken:
+        taken.update(parameters.changed(READING))
+    used = {name: value for name, value in parameters.public().items() if name in taken}
+    lessons = {number: run[source] for number, source in CHAPTERS.items() if source in run}
+    return render(run.get(RESULTS), lessons, used, data, key).encode()
 
 
 def _print_shortened_commands(page: str) -> None:
@@ -83,66 +141,36 @@ def _print_shortened_commands(page: str) -> None:
             print(f"The report advises this command, and leaves out its folders:\n  {command}")
 
 
-def _executed_name(source: Path) -> str:
-    return f"{source.stem}.ipynb"
+def _recorded(notebooks: Iterable[NotebookNode]) -> dict[str, Any]:
+    """Return what the notebooks passed to `output.record`, by section."""
+    sections: dict[str, Any] = {}
+    for content in chapters.published((c for each in notebooks for c in each.cells), "results"):
+        section, values = content["section"], content["values"]
+        if isinstance(sections.get(section), dict):
+            values = sections[section] | values
+        sections[section] = values
+    return sections
 
 
-def _repeats(parameters: Parameters, params: Path | None, saved: Path) -> bool:
-    """Is this a run of the output folder's own parameter file, which can then stay as it is?"""
-    return folder.same_file(saved, params) and validate(read_file(saved)).resolved() == parameters
+def _as_json(parameters: Parameters, analysis: dict[str, Any], lessons: dict[str, Any]) -> bytes:
+    results = {"format_version": FORMAT_VERSION, "parameters": parameters.public()}
+    results |= rounded(analysis, ANALYSIS_PLACES)
+    for name, section in lessons.items():
+        results.setdefault(name, rounded(section, LESSON_PLACES))
+    return json.dumps(results, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
-def _load(sources: list[Path], parameters: Parameters, exercises: bool) -> Notebooks:
-    notebooks = {source: chapters.load(source, exercises) for source in sources}
-    for source, notebook in notebooks.items():
-        injection.refuse_lost_edits(source, notebook, parameters)
-    return notebooks
+def rounded(value: Any, places: int) -> Any:
+    """Round every number to that many decimal places, less one for each power of ten.
 
-
-def _execute(
-    notebooks: Notebooks, parameters: Parameters, draft: Path, meanwhile: Callable[[], None]
-) -> Notebooks:
-    jobs = {}
-    for source in sorted(notebooks, key=SCHEDULE.index):
-        values = injection.injected(source, notebooks[source], parameters)
-        files_to = draft if source == RESULTS else None
-        jobs[source] = kernels.Job(TITLES[source], notebooks[source], values, files_to)
-
-    def prepare() -> None:
-        meanwhile()
-        import_module("analysis.report.page.rendering")
-
-    executed = dict(zip(jobs, kernels.run_all(list(jobs.values()), prepare), strict=True))
-    return {source: executed[source] for source in notebooks}
-
-
-def _analyse(parameters: Parameters, draft: Path) -> dict[str, Any]:
-    """The spreadsheets and the sections of results.json, for a run of lessons alone."""
-    from analysis.reading.read import read_table
-    from analysis.results import record, spreadsheets
-    from analysis.results.result import analyse
-
-    options = parameters.changed([*READING, "predict"])
-    data = read_table(ADMISSIONS, parameters.group, parameters.features, **options)
-    print(data)
-    analysis = analyse(data, **parameters.pick(ANALYSING))
-    spreadsheets.write_all(analysis, draft)
-    return record.sections(analysis)
-
-
-def _lessons(executed: Notebooks) -> dict[int, NotebookNode]:
-    return {number: executed[source] for number, source in CHAPTERS.items() if source in executed}
-
-
-def _page(
-    executed: Notebooks, parameters: Parameters, data: dict[str, Any], key: bool = False
-) -> str:
-    from analysis.report.page.rendering import render
-
-    taken = {"title", "seed", "table"}
-    for source, notebook in executed.items():
-        taken.update(injection.injected(source, notebook, parameters))
-    if "reading" in taken:
-        taken.update(parameters.changed(READING))
-    used = {name: value for name, value in parameters.public().items() if name in taken}
-    return render(executed.get(RESULTS), _lessons(executed), used, data, key)
+    What is stored has no units, so a number too small to show is a rounding error, and becomes 0.
+    """
+    if isinstance(value, dict):
+        return {key: rounded(each, places) for key, each in value.items()}
+    if isinstance(value, list):
+        return [rounded(each, places) for each in value]
+    if not isinstance(value, float):
+        return value
+    places -= len(str(abs(int(value)))) - 1
+    # A mean of counts often ends in exactly 5. Rounding twice keeps noise from tipping it.
+    return round(round(value, places + 3), places) + 0.0  # adding 0.0 turns -0.0 into 0.0

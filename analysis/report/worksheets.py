@@ -2,18 +2,20 @@
 
 import glob
 import shutil
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from analysis.display import output
 from analysis.errors import InputError
 from analysis.parameters import DEFAULTS, READING, Parameters
-from analysis.paths import ADMISSIONS, CHAPTERS
-from analysis.report import chapters, helpers, injection
+from analysis.paths import ADMISSIONS, CHAPTERS, DATA
+from analysis.report import chapters, injection
 
-STUDENTS, KEY = "students", "answer_key.html"
+STUDENTS, KEY, HELPERS = "students", "answer_key.html", "helpers.zip"
 OWN_SEED = 1936  # replaces the default seed, whose answers are in the report that students read
 WITH_EXERCISES = (1, 2, 3, 4, 5, 7)
 ON_A_TABLE = (2, 3)
@@ -21,12 +23,29 @@ INSTRUCTIONS = (
     "**Worksheet, seed {seed}.** Run all the cells to fill in the figures and tables, and read the "
     "chapter. The exercises are at the end. Where one asks for a number, put it in place of the "
     "dots and run that cell, which tells you whether you are right.\n\n"
-    "Keep this notebook beside {files}. On a hosted service, upload {them} first."
+    "Keep this notebook in one folder with {files}. In Colab, use *Upload* in the Files pane (the "
+    "folder icon on the left), and do so again whenever the runtime has been reset."
 )
+SET_UP = """\
+# Set-up: make the lesson's helpers importable. This installs nothing.
+import os
+import sys
+import tempfile
+import zipfile
+
+for needed in {files!r}:
+    if not os.path.exists(needed):
+        raise FileNotFoundError(
+            f"{{needed}} is missing. Put it beside this notebook, and run all cells again. "
+            "In Colab, upload it in the Files pane: a reset of the runtime removes it."
+        )
+helpers_folder = tempfile.mkdtemp()
+zipfile.ZipFile("helpers.zip").extractall(helpers_folder)
+sys.path.insert(0, helpers_folder)"""
 
 
 def for_a_class(parameters: Parameters) -> Parameters:
-    """The parameters of the lessons from which the worksheets and their key are made."""
+    """Return the parameters of the lessons from which the worksheets and their key are made."""
     taught = [n for n in parameters.chosen_chapters or ON_A_TABLE if n in WITH_EXERCISES]
     if not taught:
         raise InputError("Chapter 6 has no exercises. Choose others with --chapters.")
@@ -35,14 +54,14 @@ def for_a_class(parameters: Parameters) -> Parameters:
 
 
 def patterns(parameters: Parameters) -> list[str]:
-    """They match the files that a set of worksheets consists of."""
+    """Return patterns that match the files that a set of worksheets consists of."""
     names = [_sheet_name(CHAPTERS[number]) for number in parameters.chosen_chapters]
-    names += [helpers.ARCHIVE, glob.escape(_table_name(parameters))]
+    names += [HELPERS, glob.escape(_table_name(parameters))]
     return [KEY, *(f"{STUDENTS}/{name}" for name in names)]
 
 
 def hand_out_table(parameters: Parameters, folder: Path) -> Parameters:
-    """Save only the rows and columns that the lessons use, and give parameters that read those."""
+    """Save only the rows and columns that the lessons use, and return parameters to read those."""
     from analysis.lessons.excerpt import lesson_table
 
     (folder / STUDENTS).mkdir()
@@ -64,24 +83,39 @@ def hand_out_table(parameters: Parameters, folder: Path) -> Parameters:
 
 
 def write_all(executed: dict[Path, NotebookNode], parameters: Parameters, folder: Path) -> None:
-    students = folder / STUDENTS
-    helpers.write_archive(students)
+    """Write a worksheet for each executed lesson, and the helpers that they import."""
+    _write_helpers(folder / STUDENTS / HELPERS)
     for source, notebook in executed.items():
-        cells = [*_opening(source, parameters), *_student_cells(source, notebook, parameters)]
-        (students / _sheet_name(source)).write_bytes(chapters.as_bytes(cells))
+        files = [HELPERS]
+        if parameters.table and source in (CHAPTERS[number] for number in ON_A_TABLE):
+            files.append(_table_name(parameters))
+        listed = " and ".join(map(output.code, files))
+        cells = [
+            new_markdown_cell(INSTRUCTIONS.format(seed=parameters.seed, files=listed)),
+            new_code_cell(SET_UP.format(files=files), metadata={"tags": ["prose"]}),
+            *_student_cells(source, notebook, parameters),
+        ]
+        (folder / STUDENTS / _sheet_name(source)).write_bytes(chapters.as_bytes(cells))
 
 
-def _opening(source: Path, parameters: Parameters) -> list[NotebookNode]:
-    files, them = f"`{helpers.ARCHIVE}`", "that file"
-    if parameters.table and source in (CHAPTERS[number] for number in ON_A_TABLE):
-        files, them = f"{files} and the table's CSV file", "both"
-    instructions = INSTRUCTIONS.format(seed=parameters.seed, files=files, them=them)
-    return [new_markdown_cell(instructions), new_code_cell(helpers.SET_UP)]
+def _write_helpers(path: Path) -> None:
+    """Pack this package without the command or the notebooks, which hold the solutions."""
+    package = Path(__file__).parents[1]
+    members = {Path("data", each.name): each for each in (ADMISSIONS, DATA / "published.yml")}
+    for file in [*package.rglob("*.py"), *package.rglob("*.yml")]:
+        name = file.relative_to(package)
+        if name.parts[0] not in ("report", "notebooks", "data"):  # a wheel holds all three
+            members[name] = file
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, file in sorted(members.items()):
+            undated = zipfile.ZipInfo(f"analysis/{name.as_posix()}")
+            archive.writestr(undated, file.read_bytes(), zipfile.ZIP_DEFLATED)
 
 
 def _student_cells(
     source: Path, notebook: NotebookNode, parameters: Parameters
 ) -> Iterator[NotebookNode]:
+    """Yield the lesson's cells, with a blank in place of each solution."""
     from analysis.lessons.exercises import answer_cell
 
     number = ""  # of the latest exercise
@@ -95,8 +129,8 @@ def _student_cells(
         elif "teaching" in tags:  # only its words are given: its code may know the answer
             for exercise in chapters.published([cell], "exercise"):
                 number = exercise["number"]
-            for output in cell.outputs:
-                if words := output.get("data", {}).get("text/markdown"):
+            for shown in cell.outputs:
+                if words := shown.get("data", {}).get("text/markdown"):
                     yield new_markdown_cell(words)
         elif "solution" in tags:
             for solution in chapters.published([cell], "solution"):

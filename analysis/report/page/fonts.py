@@ -32,8 +32,8 @@ def font_faces(page: str) -> str:
 
 
 def _rule(file: str, description: str, characters: str) -> str:
-    """`file` starts with the package that ships it. It stays uncompressed: zlibs differ."""
-    path = distribution(file.partition("/")[0]).locate_file(file)
+    """Return a font's CSS. It stays uncompressed, since each zlib would give other bytes."""
+    path = distribution(file.partition("/")[0]).locate_file(file)  # in the package named first
     font = TTFont(str(path), recalcBBoxes=False, recalcTimestamp=False)
     options = subset.Options(layout_features=["kern", "liga", "ssty"], hinting=False)
     options.drop_tables += ["FFTM"]

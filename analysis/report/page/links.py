@@ -1,9 +1,8 @@
-"""Plain words that become links on the page: citations, "figure 2.1", "chapter 3" and the like."""
+"""Links made from plain words on the page: citations, "figure 2.1", "chapter 3" and the like."""
 
 import re
-from functools import cache
 
-from analysis.display.output import works
+from analysis.display.output import citations, works
 
 # The lessons number within chapters, so there "Table 5" is some paper's, and gets no link.
 IN_LESSONS = re.compile(
@@ -14,14 +13,11 @@ IN_LESSONS = re.compile(
 )
 IN_RESULTS = re.compile(r"\b(section|appendix|figure|table)\s(A?\d+)\b(?![.,]\d)", re.IGNORECASE)
 
-# What may stand between a first author's surname and the year.
-OTHER_AUTHORS = r"(?:,?\s(?:and\s|&amp;\s)?[A-Z][\w-]+|\set\sal\.)*(?:’s|’)?,?\s"
-
 
 def add(text: str, parts: re.Pattern[str]) -> str:
     """Link the citations in escaped text, and whatever `parts` finds."""
     text = parts.sub(_part, text)
-    for key, citation in _citations().items():
+    for key, citation in citations().items():
         text = citation.sub(rf'<a href="#ref-{key}">\g<0></a>', text)
     return text
 
@@ -29,15 +25,6 @@ def add(text: str, parts: re.Pattern[str]) -> str:
 def _part(match: re.Match[str]) -> str:
     kind, number = filter(None, match.groups())
     return f'<a href="#{kind.lower()}-{number}">{match[0]}</a>'
-
-
-@cache
-def _citations() -> dict[str, re.Pattern[str]]:
-    patterns = {}
-    for key, entry in works().items():
-        surname, year = re.escape(entry.partition(",")[0]), key.rpartition("-")[2]
-        patterns[key] = re.compile(rf"\b{surname}{OTHER_AUTHORS}(?:\({year}\)|{year}\b)")
-    return patterns
 
 
 def cited(markup: str) -> dict[str, str]:

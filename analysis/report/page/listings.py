@@ -22,7 +22,7 @@ def only_imports(source: str) -> bool:
 
 
 def without_writing(source: str) -> str:
-    """A cell that shows things, less the calls that only write sentences."""
+    """Return a cell's code without the calls that only write sentences."""
     statements = ast.parse(source).body
     kept = [ast.get_source_segment(source, each) for each in statements if not _writes(each)]
     return "\n".join(filter(None, kept))
@@ -39,7 +39,7 @@ def _writes(statement: ast.stmt) -> bool:
 
 
 def changes(defaults: str, injected: str) -> str:
-    """The injected assignments that differ from the parameters cell's. A path loses its folders."""
+    """Return the injected assignments that are not the defaults. A path loses its folders."""
     usual = {ast.unparse(each) for each in ast.parse(defaults).body}
     lines = []
     for statement in ast.parse(injected).body:

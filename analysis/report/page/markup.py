@@ -15,15 +15,12 @@ _mathml = LatexToMathML().convert_with_local_state
 
 
 def to_html(markdown: str, parts: re.Pattern[str] | None = None, inline: bool = False) -> str:
-    """With `parts`, a pattern from `links`, citations and mentions of other parts are linked."""
+    """Convert Markdown. With `parts`, a pattern from `links`, mentions and citations are linked."""
     render = _parser().renderInline if inline else _parser().render
     markup = render(markdown, {"parts": parts})
     # A browser would break the line between a formula and the full stop or value that follows it.
-    return re.sub(r"<math>(?:(?!</math>).)*</math>(?:[.,;:)]+| = [^\s<]+)", _unbroken, markup)
-
-
-def _unbroken(match: re.Match[str]) -> str:
-    return f'<span style="white-space:nowrap">{match[0]}</span>'
+    formula = r"<math>(?:(?!</math>).)*</math>(?:[.,;:)]+| = [^\s<]+)"
+    return re.sub(formula, r'<span style="white-space:nowrap">\g<0></span>', markup)
 
 
 @cache
@@ -49,7 +46,7 @@ def _text(_: Any, tokens: list[Any], position: int, options: Any, env: dict[str,
 
 
 def _code(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:
-    """Code that fits a phone's line stays whole, so that --set does not break at its hyphens."""
+    """Keep code that fits a phone's line whole. Longer code wraps, and a click selects it all."""
     code = tokens[position].content
     kind = "short" if len(code) <= 30 else "long"
     return f'<code class="{kind}">{html.escape(code)}</code>'
@@ -60,7 +57,7 @@ def _inline(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:
 
 
 def _equation(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:
-    """A displayed equation. A closing \\tag{1.2} becomes its number and its anchor."""
+    """Return a displayed equation. A closing \\tag{1.2} becomes its number and its anchor."""
     latex, *tag = re.split(r"\\tag\{([\d.]+)\}\s*$", tokens[position].content)
     formula = f'<div class="scroll" tabindex="0">{_mathml(latex, displaystyle=True)}</div>'
     if not tag:

@@ -20,9 +20,9 @@ from analysis.report.page.fonts import font_faces
 from analysis.report.page.markup import to_html
 
 TEMPLATES = Path(__file__).parent / "templates"
-PACKAGES = ["lda-report", "numpy", "scipy", "pandas", "matplotlib"]
-MOST_FINDINGS = 5
-LONGEST_VALUE = 400  # characters of a parameter
+PACKAGES = ["lda-report", "numpy", "scipy", "pandas", "matplotlib", "seaborn", "statsmodels"]
+OPENING_FINDINGS = 5  # as many as fit on the first screen
+LONGEST_LISTED_VALUE = 400  # characters of a parameter
 
 
 def render(
@@ -32,15 +32,16 @@ def render(
     data: dict[str, Any],
     key: bool = False,
 ) -> str:
-    """The page for these executed notebooks. An answer `key` shows its seed and its solutions.
+    """Return the page for these executed notebooks. An answer `key` has its solutions open.
 
-    parameters: the values that were used, with no paths. data: that section of results.json.
+    The `parameters` are those that were used, with no paths. `data` is that key of results.json.
     """
     report = typesetting.Results(results) if results else None
     typeset = [typesetting.Lesson(number, each, key) for number, each in lessons.items()]
     bodies = [each.body for each in typeset]
     if report:
         bodies += [report.picture, *report.parts.values()]
+    cells = [cell for notebook in lessons.values() for cell in notebook.cells]
     own_table = bool(parameters.get("table"))
 
     templates = Environment(
@@ -56,8 +57,8 @@ def render(
         checksum=data.get("sha256"),
         title=parameters.get("title"),
         seed=parameters.get("seed", 0),
-        cover=_cover(lessons),
-        findings=_findings(lessons),
+        cover=_cover(cells),
+        findings=_findings(cells),
         matter=yaml.safe_load((TEMPLATES / "back_matter.yml").read_bytes()),
         references=links.cited("".join(bodies)),
         downloads={} if own_table else _downloads(parameters),
@@ -68,25 +69,23 @@ def render(
     return page.replace("/* fonts */", font_faces(page), 1)
 
 
-def _cover(lessons: dict[int, NotebookNode]) -> str:
-    """A copy of the figure that opens the lessons. Its number links to the original."""
-    cells = [cell for notebook in lessons.values() for cell in notebook.cells]
+def _cover(cells: list[NotebookNode]) -> str:
+    """Return a copy of the figure that opens the lessons. Its number links to the original."""
     for output in (each for cell in cells for each in cell.get("outputs", [])):
         if output.get("data", {}).get(MIME, {}).get("cover"):
-            figure = typesetting.kit_output(output.data, links.IN_LESSONS)
+            figure = typesetting.typeset(output.data, links.IN_LESSONS, {})
             return re.sub(r'^<figure id="[^"]+"', "<figure", figure)
     return ""
 
 
-def _findings(lessons: dict[int, NotebookNode]) -> list[str]:
-    cells = [cell for notebook in lessons.values() for cell in notebook.cells]
+def _findings(cells: list[NotebookNode]) -> list[str]:
     ranked = [each for each in chapters.published(cells, "finding") if each["rank"]]
     ranked.sort(key=lambda each: each["rank"])
-    return [typesetting.finding(each, links.IN_LESSONS) for each in ranked[:MOST_FINDINGS]]
+    return [typesetting.finding(each, links.IN_LESSONS, {}) for each in ranked[:OPENING_FINDINGS]]
 
 
 def _downloads(parameters: dict[str, Any]) -> dict[str, str]:
-    """The address of each file, which holds the file itself."""
+    """Return the address of each file, which holds the file itself."""
     listed = as_yaml(parameters).encode()
     files = {ADMISSIONS.name: ADMISSIONS.read_bytes(), "parameters.yml": listed}
     return {
@@ -97,6 +96,6 @@ def _downloads(parameters: dict[str, Any]) -> dict[str, str]:
 
 def _plain(value: object) -> str:
     shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(shown) > LONGEST_VALUE:
-        return shown[:LONGEST_VALUE] + "… (in full in parameters.yml)"
+    if len(shown) > LONGEST_LISTED_VALUE:
+        return shown[:LONGEST_LISTED_VALUE] + "… (in full in parameters.yml)"
     return shown

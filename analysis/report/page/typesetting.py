@@ -2,15 +2,17 @@
 
 import html
 import re
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
-from analysis.report.chapters import is_answer_heading, tags
+from analysis.report.chapters import is_answer_heading, published, tags
 from analysis.report.page import dark, links, listings
 from analysis.report.page.markup import to_html
+
+SHOW_THE_ANSWER = "<summary>Show the answer</summary>"
 
 
 class Entry(NamedTuple):
@@ -26,9 +28,14 @@ class Results:
 
     def __init__(self, notebook: NotebookNode) -> None:
         self.parts = {"opening": "", "section": "", "appendix": ""}
-        self.entries: dict[str, list[Entry]] = {"section": [], "appendix": []}
+        self.entries: list[Entry] = []
         self.picture = ""  # the first screen's figure
         self._part = "opening"
+        self._places = {
+            heading["key"]: f"{kind.title()} {heading['number']}"
+            for kind in ("section", "appendix")
+            for heading in published(notebook.cells, kind)
+        }
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
                 markup = to_html(cell.source, links.IN_RESULTS)
@@ -38,49 +45,37 @@ class Results:
                     self._add(output.data)
 
     def _add(self, data: dict[str, Any]) -> None:
-        content = data[MIME]
+        content, markup = data[MIME], typeset(data, links.IN_RESULTS, self._places)
         kind = content["kind"]
-        if kind in self.entries:
+        if kind in ("section", "appendix"):
             self._part = kind
-            self.parts[kind] += self._heading(kind, content)
-        elif kind == "figure" and self._part == "opening" and not self.picture:
-            self.picture = kit_output(data, links.IN_RESULTS)
+            key, number = content["key"], content["number"]
+            self.entries.append(entry := Entry(key, number, to_html(content["title"], inline=True)))
+            link = f'<a id="{kind}-{number}" href="#{key}">{number}</a>'
+            markup = f'<h2 id="{key}">{link} {entry.title}</h2>\n'
+        if kind == "figure" and self._part == "opening" and not self.picture:
+            self.picture = markup
         else:
-            self.parts[self._part] += kit_output(data, links.IN_RESULTS)
-
-    def _heading(self, kind: str, content: dict[str, Any]) -> str:
-        entry = Entry(content["key"], content["number"], to_html(content["title"], inline=True))
-        self.entries[kind].append(entry)
-        link = f'<a id="{kind}-{entry.number}" href="#{entry.anchor}">{entry.number}</a>'
-        return f'<h2 id="{entry.anchor}">{link} {entry.title}</h2>\n'
+            self.parts[self._part] += markup
 
 
 class Lesson:
     """A chapter. Its steps are in the open; imports, parameters and display calls are folded."""
 
     def __init__(self, number: int, notebook: NotebookNode, open_solutions: bool) -> None:
-        self.number, self.open_solutions = number, open_solutions
-        self.title = ""
+        self.number, self.title, self.body = number, "", ""
+        self._open = " open" if open_solutions else ""
         self.entries: list[Entry] = []
-        self.body = ""
         self._defaults: str | None = None  # the parameters cell
         self._waiting: list[str] = []  # code that showed nothing, and shares the next fold
         for is_answer, cells in groupby(notebook.cells, lambda cell: "answer" in tags(cell)):
             if is_answer:
-                self._add_answer(list(cells))
-            else:
-                for cell in cells:
-                    self._add(cell)
-        self._fold()
-
-    def _add_answer(self, cells: list[NotebookNode]) -> None:
-        """Fold these cells together. The heading that folds them in JupyterLab is left out."""
-        state = " open" if self.open_solutions else ""
-        self._show(f'<details class="answer"{state}><summary>Show the answer</summary>')
-        for cell in cells:
-            if not is_answer_heading(cell):
+                self._show(f'<details class="answer"{self._open}>{SHOW_THE_ANSWER}')
+            for cell in filterfalse(is_answer_heading, cells):
                 self._add(cell)
-        self._show("</details>")
+            if is_answer:
+                self._show("</details>")
+        self._fold()
 
     def _add(self, cell: NotebookNode) -> None:
         if cell.cell_type != "code":
@@ -90,9 +85,8 @@ class Lesson:
         outputs = "".join(map(_output, cell.outputs))
         kinds = tags(cell)
         if "solution" in kinds:
-            state = " open" if self.open_solutions else ""
             summary = "<summary>Solution</summary>"
-            self._show(f'<details class="solution"{state}>{summary}{outputs}</details>')
+            self._show(f'<details class="solution"{self._open}>{summary}{outputs}</details>')
         elif "teaching" in kinds:
             self._show(outputs)
         elif "parameters" in kinds:
@@ -118,7 +112,7 @@ class Lesson:
         self._waiting = []
 
     def _heading(self, match: re.Match[str]) -> str:
-        """A heading one level down, since the page has a title above the chapter's."""
+        """Return a heading one level down, since the page has a title above the chapter's."""
         level, text = int(match[1]), re.sub(r"</?a\b[^>]*>", "", match[2])
         if level == 1:
             self.title = text.removeprefix(f"{self.number}. ")
@@ -130,8 +124,11 @@ class Lesson:
         return f'<h3 id="section-{number}"><a href="#section-{number}">{number}</a> {title}</h3>'
 
 
-def kit_output(data: dict[str, Any], parts: re.Pattern[str]) -> str:
-    """One output of the kit. Its mentions of other `parts` become links."""
+def typeset(data: dict[str, Any], parts: re.Pattern[str], places: dict[str, str]) -> str:
+    """Return the HTML of one output of `analysis.display`, with its mentions of `parts` linked.
+
+    `places` names the results' sections by their keys, as in {"rule": "Section 2"}.
+    """
     content = data[MIME]
     match content["kind"]:
         case "figure" | "table":
@@ -139,7 +136,7 @@ def kit_output(data: dict[str, Any], parts: re.Pattern[str]) -> str:
         case "prose":
             return to_html(content["markdown"], parts)
         case "finding":
-            return f'<div class="finding">{finding(content, parts)}</div>'
+            return f'<div class="finding">{finding(content, parts, places)}</div>'
         case "exercise":
             text = to_html(content["markdown"], parts)
             return f'<div class="exercise" id="exercise-{content["number"]}">{text}</div>'
@@ -149,14 +146,15 @@ def kit_output(data: dict[str, Any], parts: re.Pattern[str]) -> str:
             return ""
 
 
-def finding(content: dict[str, Any], parts: re.Pattern[str]) -> str:
-    """A finding, with a link to the section that shows it."""
+def finding(content: dict[str, Any], parts: re.Pattern[str], places: dict[str, str]) -> str:
+    """Return a finding, with a link to the section that shows it."""
     text, section = to_html(content["markdown"], parts), content["section"]
-    if section is None:
-        return text
-    anchor, words = section, "Details"
-    if parts is links.IN_LESSONS:
+    if section in places:
+        anchor, words = section, places[section]
+    elif section and parts is links.IN_LESSONS:
         anchor, words = f"section-{section}", f"Section {section}"
+    else:
+        return text
     link = f'<span class="see"><a href="#{anchor}">{words}</a></span>'
     return text.replace("</p>", f" {link}</p>", 1)
 
@@ -176,10 +174,10 @@ def _exhibit(data: dict[str, Any], parts: re.Pattern[str]) -> str:
 
 
 def _output(output: NotebookNode) -> str:
-    """Whatever a lesson's cell put out, apart from warnings and progress bars."""
+    """Return whatever a lesson's cell put out, apart from warnings and progress bars."""
     data = output.get("data", {})
     if MIME in data:
-        return kit_output(data, links.IN_LESSONS)
+        return typeset(data, links.IN_LESSONS, {})
     if "text/html" in data:
         table = re.sub(r"<style.*?</style>", "", data["text/html"], flags=re.DOTALL)
         return f'<div class="shown scroll" tabindex="0">{table}</div>'
