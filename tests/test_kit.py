@@ -13,7 +13,7 @@ from chapter_runner import run_code
 from PIL import Image
 
 from analysis.display import figures, output, style, tables, words
-from analysis.lessons import exercises, table_plots
+from analysis.lessons import exercises
 
 
 def shown(action):
@@ -157,12 +157,3 @@ def test_the_cell_gives_nothing_away_and_checks_no_old_value(answer_cell, capsys
 def test_rates_that_differ_in_the_last_bit_print_alike():
     for tie in (0.02185, 0.00125, 0.31415):
         assert len({words.percent(tie + slip, 2) for slip in (-1e-16, 0, 1e-16)}) == 1
-
-
-def test_only_a_predictor_with_few_values_is_jittered_and_its_axis_says_so():
-    X = pd.DataFrame({"rating": np.arange(40) % 3 * 2, "length": np.arange(40) / 7})
-    [axes] = table_plots.scatter_matrix(X, pd.Series(np.arange(40) // 20)).axes
-    across, up = np.concatenate([line.get_xydata() for line in axes.lines]).T
-    assert len(set(across)) == 40 and list(np.round(across / 2) * 2) == list(X.rating)
-    assert list(up) == list(X.length)
-    assert (axes.get_xlabel(), axes.get_ylabel()) == ("rating (jittered)", "length")

@@ -9,12 +9,16 @@ from scipy import stats
 from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 from statsmodels.multivariate.manova import MANOVA
+from statsmodels.stats.multivariate import test_cov_oneway as box_of_statsmodels
 
-from analysis import cross_validate, fit, leave_one_out
+from analysis import fit, leave_one_out
 from analysis.errors import Undefined
 from analysis.models import statistics
+from analysis.models.procedure import Procedure
+from analysis.models.statistics import assumptions
 from analysis.models.statistics.distant_cases import strangeness
 from analysis.models.statistics.separators import separators
+from analysis.parameters import ANALYSING, DEFAULTS
 from analysis.resampling import roc
 from analysis.results import comparison as paired
 from analysis.results import verdicts
@@ -127,6 +131,74 @@ def test_wide_noise_has_no_give_away_column():
     assert separators(fit(rows, groups, "shrinkage_lda")) == ([], [])
 
 
+# The assumptions
+
+
+def test_box_on_unequal_groups_is_that_of_statsmodels():
+    groups = [X[UNEQUAL][y[UNEQUAL] == k] for k in range(3)]
+    theirs = box_of_statsmodels([np.cov(each.T) for each in groups], list(map(len, groups)))
+    expected = [theirs.statistic_base, theirs.statistic_chi2, theirs.df_chi2, theirs.pvalue_chi2]
+    assert_allclose(statistics.box_m(MODEL).iloc[:4], expected)
+
+
+def test_box_leaves_out_indicators_only_where_they_make_it_impossible():
+    everywhere = np.arange(150) % 2
+    assert statistics.box_m(fit(np.column_stack([X, everywhere]), y)).predictors == 5
+    not_in_one_group = fit(np.column_stack([everywhere * (y > 0), X]), y)
+    assert_allclose(statistics.box_m(not_in_one_group), statistics.box_m(fit(X, y)))
+
+
+def test_mardia_has_the_published_values_for_setosa_with_or_without_an_indicator():
+    """The values are those of R's MVN package (Korkmaz and others 2014)."""
+    for rows in (X, np.column_stack([X * 1e-6 + 1, np.arange(150) % 2])):
+        setosa = assumptions.mardia_by_group(fit(rows, y)).loc[0]
+        found = setosa[["skewness", "chi-square", "df", "kurtosis"]]
+        assert_allclose(found, [3.079721, 27.85973, 20, 26.53766], rtol=1e-6)
+
+
+def test_on_normal_tables_each_check_holds_its_level():
+    """The groups are small, so Box's own P fails. Only his test may notice unequal spreads."""
+    random, groups, values = np.random.default_rng(0), np.repeat([0, 1, 2], [22, 25, 30]), []
+    for _ in range(300):
+        rows = random.normal(size=(77, 8))
+        box = statistics.box_m(fit(np.column_stack([rows, random.normal(size=(77, 12))]), groups))
+        unequal = fit(rows * (1 + 2 * groups[:, None]), groups)
+        mardia, furthest = statistics.mardia(unequal), assumptions.row_distances(unequal).P.min()
+        values.append([box.P, box["small-sample P"], *mardia.filter(like="P of"), 77 * furthest])
+    plain, *others = (np.array(values) < 0.05).mean(axis=0)
+    assert plain > 0.3 and min(others) > 0.015 and max(others) < 0.095
+
+
+@pytest.mark.parametrize(("fault", "draw"), [("skewness", stats.expon), ("kurtosis", stats.t(3))])
+def test_mardia_finds_a_fault_in_a_direction_that_the_rule_ignores(fault, draw):
+    random, groups = np.random.default_rng(0), np.arange(400) % 2
+    rows = np.column_stack(
+        [random.normal(size=400) + 3 * groups, draw.rvs(size=400, random_state=1)]
+    )
+    assert statistics.mardia(fit(rows, groups))[f"P of {fault}"] < 1e-6
+
+
+def test_a_rows_distance_is_in_its_groups_covariance_unless_the_group_is_small():
+    order = np.random.default_rng(0).permutation(UNEQUAL)
+    rows, groups = X[order], y[order]
+    within = oracle.residuals(rows, groups)[1]
+    found = assumptions.row_distances(fit(rows, groups)).distance
+    for k, covariance in ((0, within.T @ within / 43), (2, np.cov(rows[groups == 2].T))):
+        own = within[groups == k]
+        assert_allclose(
+            found[groups == k] ** 2, (own @ np.linalg.inv(covariance) * own).sum(axis=1)
+        )
+
+
+def test_tolerance_is_what_a_regression_on_the_others_leaves_within_the_groups():
+    rows, groups = oracle.uneven(60, 4, 3, shift=1)
+    within = oracle.residuals(rows, groups)[1]
+    left = [np.linalg.lstsq(np.delete(within, j, 1), within[:, j])[1][0] for j in range(4)]
+    assert_allclose(statistics.tolerances(fit(rows, groups)), left / np.square(within).sum(axis=0))
+    with_total = statistics.tolerances(fit(np.column_stack([rows, rows[:, :2].sum(1)]), groups))
+    assert list(with_total == 0) == [True, True, False, False, True]
+
+
 # New cases
 
 
@@ -157,12 +229,15 @@ def test_cases_like_the_table_are_seldom_flagged_and_remote_ones_always(n, p):
         (3, 2, {"threshold": 0.2, "positive": 0}),
         (2, 2, {"method": "qda", "threshold": 0.7}),
         (2, 3, {"method": "qda"}),
+        (4, 3, {"transform": "log", "screen": 3}),
+        (2, 3, {"transform": "log", "method": "qda"}),
     ],
 )
 def test_regions_that_are_called_exact_are_the_rules(p, groups, options):
     rows, labels = oracle.uneven(90, p, groups, shift=0.1)
+    rows = np.exp(stats.zscore(rows))
     model = fit(rows, labels, **options)
-    view = project(model, np.arange(90))
+    view = project(model)
     assert view.exact
     assert list(view.support(view.points.to_numpy()).argmax(axis=1)) == list(model.predict(rows))
 
@@ -170,7 +245,7 @@ def test_regions_that_are_called_exact_are_the_rules(p, groups, options):
 def test_a_remote_group_does_not_shrink_the_others_to_a_dot():
     rows, groups = oracle.uneven(80, 4, 4, shift=2)
     rows[:, 0] += 1e5 * (groups == 0)
-    assert list(project(fit(rows, groups), np.arange(80)).points) == ["LD2", "LD3"]
+    assert list(project(fit(rows, groups)).points) == ["LD2", "LD3"]
 
 
 def test_the_second_axis_for_qda_is_where_the_spreads_differ():
@@ -178,7 +253,7 @@ def test_the_second_axis_for_qda_is_where_the_spreads_differ():
     rows = random.normal(size=(400, 4))
     rows[:, 0] += 2 * groups
     rows[:, 2] *= 1 + 3 * groups
-    view = project(fit(rows, groups, "qda"), np.arange(400))
+    view = project(fit(rows, groups, "qda"))
     assert abs(np.corrcoef(view.points.spread, rows[:, 2])[0, 1]) > 0.98
 
 
@@ -245,10 +320,11 @@ def test_the_costs_of_mistakes_are_those_that_a_threshold_or_the_priors_imply():
         assert_allclose([costs[groups == 1][0] / costs[groups == 0][0], costs.mean()], [ratio, 1])
 
 
-def compared(rows, groups, **options):
-    names = ["lda", "pca_lda", "shrinkage_lda", "qda"]
-    results = {name: cross_validate(rows, groups, 5, 2, method=name, **options) for name in names}
-    return paired.compare(fit(rows, groups), results.pop("lda"), results)
+def compared(rows, groups, clusters=None):
+    procedure = Procedure.of(rows, groups, "lda", "proportional", None, clusters=clusters)
+    options = DEFAULTS.pick(ANALYSING) | {"n_folds": 5, "n_repeats": 2}
+    quoted = leave_one_out(rows, groups, clusters=clusters)
+    return paired.Comparison(procedure, fit(rows, groups), quoted, [], options).verdicts
 
 
 def test_noise_seldom_finds_a_better_method():
@@ -259,7 +335,7 @@ def test_noise_seldom_finds_a_better_method():
 def test_a_better_method_is_found_but_not_by_copying_rows():
     random, groups = np.random.default_rng(0), np.arange(200) % 2
     rows = random.normal(size=(200, 2)) * (1 + 4 * groups[:, None])
-    assert list(compared(rows, groups).values()) == ["unclear", "unclear", "better"]
+    assert [name for name, each in compared(rows, groups).items() if each == "better"] == ["qda"]
     few = rows[:12].repeat(20, 0), groups[:12].repeat(20)
     assert compared(*few)["qda"] == "better"
     assert compared(*few, clusters=np.arange(240) // 20)["qda"] == "unclear"

@@ -61,13 +61,22 @@ def slider(
     start: int = 0,
     number: str | None = None,
 ) -> None:
-    """Draw a frame for each value. Frame `start` is also the still, in print or without scripts."""
+    """Draw a frame for each value. Frame `start` is also the still, in print or without scripts.
+
+    Every frame must have the same panels. They keep the places that they have in the first.
+    """
     number = number or numbering.next("figure")
     labels = [html.escape(label(value)) for value in values]
-    frames = []
+    frames: list[str] = []
+    places: list[Any] = []
     for position, (value, text) in enumerate(zip(values, labels, strict=True)):
         drawing = _finished(draw(value))
+        if position > 0:
+            drawing.set_layout_engine(None)
+            for axes, place in zip(drawing.axes, places, strict=True):
+                axes.set_position(place)
         svg = _svg(drawing)
+        places = [axes.get_position(original=True) for axes in drawing.axes]
         attributes = f' data-label="{text}"'
         if position == start:
             _save(drawing, svg, number)

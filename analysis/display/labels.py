@@ -25,7 +25,7 @@ def label_point(axes: Axes, text: str, point: Array, colour: str | None = None) 
     leader = {"arrowstyle": "-", "color": colour or GREY, "linewidth": 0.7, "shrinkA": 0}
     look: Look = {"bbox": box} if colour else {"style": "italic"}
     look |= {"textcoords": "offset points", "ha": "center", "va": "center", "size": 8.5}
-    return axes.annotate(text, tuple(point), (0, 0), arrowprops=leader, zorder=5, **look)
+    return axes.annotate(text, (point[0], point[1]), (0, 0), arrowprops=leader, zorder=5, **look)
 
 
 def spread(axes: Axes, labels: Sequence[Annotation], dots: Array) -> None:

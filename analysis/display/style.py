@@ -167,8 +167,8 @@ def shade_regions(axes: Axes, scores: Callable[[Array], Array]) -> None:
     `scores` turns (m, 2) points into (m, K) scores. The axes keep the limits that they have.
     """
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
-    to_data = BboxTransform(Bbox.from_bounds(0, 0, REGION_CELLS, REGION_CELLS), axes.viewLim)
-    to_data = to_data.frozen()
+    in_cells = Bbox.from_bounds(0, 0, REGION_CELLS, REGION_CELLS)
+    to_data = BboxTransform(in_cells, axes.viewLim).frozen()
 
     def draw(lines: Sequence[Any], **look: Any) -> None:
         simplified = [Path(line).cleaned(remove_nans=True, simplify=True) for line in lines]

@@ -42,7 +42,7 @@ def structure_matrix(model: Model) -> pd.DataFrame:
 
 
 def group_distances(model: Model) -> pd.DataFrame:
-    """Return the squared Mahalanobis distances between group means, in the rule's own covariance."""
+    """Return the squared Mahalanobis distances between group means, in the rule's covariance."""
     centroids = model.centroids.to_numpy()
     squares = np.square(centroids[:, None] - centroids).sum(axis=2)
     return pd.DataFrame(squares, model.sizes.index, model.sizes.index)

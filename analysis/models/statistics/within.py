@@ -39,7 +39,7 @@ class Spread(NamedTuple):
         dependent = standard.varies[0] & (
             np.square(vectors[:, ~varies]).sum(axis=1) > LEAST_LOADING
         )
-        return cls(whitening, dependent, bool(standard.hidden_gap(spectrum)[0] > LEAST_GAP**2))
+        return cls(whitening, dependent, bool(standard.separating_gap(spectrum)[0] > LEAST_GAP**2))
 
 
 def require_invertible_size(p: int) -> None:

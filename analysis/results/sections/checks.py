@@ -145,8 +145,8 @@ def _show_distances(result: Result, distances: pd.DataFrame) -> None:
     extremes = distances.distance.round(9).nlargest(EXTREMES).index
     rows = np.union1d(style.some_rows(model.group_numbers, PANEL_DOTS), extremes)
     caption = f"""Which rows stand out? In normal groups, the rows' Mahalanobis distances from their
-    group's mean, in the {distances.attrs["space"]}, follow the sloping line (left). Independent rows
-    show no runs in their scores (right), though a sorted table drifts."""
+    group's mean, in the {distances.attrs["space"]}, follow the sloping line (left). Independent
+    rows show no runs in their scores (right), though a sorted table drifts."""
     alt = "A quantile plot of the rows' distances, beside their residual scores in row order."
     if len(rows) < len(distances):
         caption += f" A sample of {len(rows):,} rows is drawn, with the furthest."

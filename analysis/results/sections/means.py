@@ -26,7 +26,7 @@ PROFILE_POINTS = 400  # more could not be seen across a page, so neighbours are 
 def show(result: Result) -> None:
     model = result.model
     output.appendix("The predictors one at a time", "means")
-    tests, listed = statistics.variable_tests(model), listed_predictors(model)
+    tests, listed = statistics.variable_tests(model), listed_predictors(model.prepared)
     if len(tests) > MOST_PREDICTORS:
         _show_profiles(model, tests.F, result.data.groups.name)
     note, folded = which_are_listed(model), len(model.sizes) > MOST_GROUPS

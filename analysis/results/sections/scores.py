@@ -99,7 +99,7 @@ def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure
         drivers = [_strongest(values, most) for _, values in view.correlations.items()]
         heights = [min(0.5 + 0.55 * groups, 4.8), 0.2 + 0.18 * len(drivers[0])]
         drawing = Figure((style.COLUMN_WIDTH, sum(heights) + 1), layout="constrained")
-        above, below = drawing.subfigures(2, height_ratios=np.add(heights, 0.5))
+        above, below = drawing.subfigures(2, squeeze=False, height_ratios=np.add(heights, 0.5)).flat
         axes = above.subplots()
         labels = (_strips if dimensions == 1 else _scatter)(axes, model, view, rows)
         axes.set_title(f"Groups of {label(column)}")
@@ -220,4 +220,4 @@ def _ellipse(axes: Axes, points: Array, share: float, colour: str) -> None:
 
 def _arrow(axes: Axes, start: tuple[float, float], tip: Array | tuple[float, float]) -> None:
     look = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
-    axes.annotate("", tuple(tip), start, arrowprops=look, annotation_clip=False, zorder=3.5)
+    axes.annotate("", (tip[0], tip[1]), start, arrowprops=look, annotation_clip=False, zorder=3.5)
