@@ -11,7 +11,7 @@ from analysis.reading.columns.detached import wild
 from analysis.reading.columns.values import Column
 from analysis.reading.files.summaries import SUMMARY
 from analysis.reading.text import UNKNOWN_GROUP, fold
-from analysis.reading.wording import Caution, counted, first_few, in_quotes
+from analysis.reading.wording import Caution, counted, first_few, in_quotes, span
 
 UTF8_PAIR = re.compile("[ÃÂ][^\x00-\x7f]")  # an accented letter of UTF-8, read as two
 NAMED_IN_FINDING = 6  # rows or columns; the first screen has no room for more
@@ -34,7 +34,7 @@ def _on_rows(cells: Cells) -> Iterator[Caution]:
         )
     if skipped := [f"{cells.unit} {n} ({kind})" for n, kind in sorted(cells.non_cases.items())]:
         yield Caution(
-            f"Among the cases, {counted(len(skipped), 'row')} held no case and went uncounted: "
+            f"Besides its cases, the file has {counted(len(skipped), 'row')} that went unused: "
             f"{first_few(skipped, NAMED_IN_FINDING)}.",
             title="Rows that are not cases.",
         )
@@ -54,7 +54,10 @@ def _on_values(
         is_wild = used & (column.levels is None and wild(column.values))
         # Whole groups that lie apart from the others are what the analysis is looking for.
         if is_wild.any() and np.isin(groups[used & ~is_wild & ~column.gaps], groups[is_wild]).any():
-            found.append(_wild_cells(cells, column, is_wild, used))
+            pairs = zip(column.values[is_wild], cells.places[is_wild], strict=True)
+            named = [f"{as_text(value)} ({cells.unit} {place})" for value, place in pairs]
+            rest = span(column.values[used & ~is_wild])
+            found.append(f"{column.name!r} {rest}, apart from {first_few(named, NAMED_IN_FINDING)}")
     if found:
         yield Caution(
             "Values far from the rest of their column were used as they stand: "
@@ -64,22 +67,12 @@ def _on_values(
         )
 
 
-def _wild_cells(cells: Cells, column: Column, is_wild: np.ndarray, used: np.ndarray) -> str:
-    pairs = zip(column.values[is_wild], cells.places[is_wild], strict=True)
-    named = [f"{as_text(value)} ({cells.unit} {place})" for value, place in pairs]
-    rest = column.values[used & ~is_wild]
-    return (
-        f"{column.name!r} runs from {np.nanmin(rest):g} to {np.nanmax(rest):g}, apart from "
-        f"{first_few(named, NAMED_IN_FINDING)}"
-    )
-
-
 def _on_groups(cells: Cells, grouping: Column) -> Iterator[Caution]:
     labels = grouping.levels or []
     if unknown := list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing)):
         yield Caution(
             f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",
-            f"To keep them as a group, use {advice.setting(categorical=[grouping.name])}.",
+            f"To keep them as a group, add {advice.setting(categorical=[grouping.name])}.",
             title="Cases of unknown group.",
         )
     if sums := [label for label in labels if SUMMARY.fullmatch(fold(label))]:

@@ -15,9 +15,9 @@ def on_file(cells: Cells, columns: list[Column], left_out: LeftOut) -> list[str]
 
 def on_encoding(cells: Cells, columns: list[Column]) -> list[str]:
     """Show the columns' names, and the labels of `columns`, that rest on an assumed encoding."""
-    texts = [*cells.columns, *(level for column in columns for level in column.levels or [])]
     if not cells.assumed_encoding:
         return []
+    texts = [*cells.columns, *(level for column in columns for level in column.levels or [])]
     affected = [text for text in texts if not text.isascii()]
     shown = f", which gave {in_quotes(affected)}" if affected else ""
     return [

@@ -18,7 +18,7 @@ from analysis.reading.columns.values import EVERY_COLUMN, Reader
 from analysis.reading.data import Data
 from analysis.reading.files.formats import Source, checksum, read_cells
 from analysis.reading.rows.usable import group_series
-from analysis.reading.text import NO_LABEL, UNKNOWN_GROUP, fold, position_of, tidy
+from analysis.reading.text import NO_LABEL, UNKNOWN_GROUP, fold, tidy
 from analysis.reading.training import Roles, choose_training
 from analysis.reading.unknown import new_cases
 
@@ -61,15 +61,17 @@ def read_table(
     Raises InputError where the file is faulty or ambiguous.
     """
     parameters.check(decimal=decimal, below_limit=below_limit, gaps=gaps)
+    id = None if id is None else str(id)
     read = partial(read_cells, separator=separator, decimal=decimal, encoding=encoding)
     cells = read(path, [str(group)], sheet, header)
     with _encoding_named(cells):
-        only_new_ids = predict is not None and position_of(id, cells.columns) is None
+        # The new cases may have ids though the table has none.
+        has_ids = id is not None and (predict is None or fold(id) in map(fold, cells.columns))
         roles = Roles(
             group=cells.find(group),
             features=_find_all(cells, features),
             exclude=_find_all(cells, exclude),
-            id=None if id is None or only_new_ids else cells.find(id),
+            id=cells.find(id) if has_ids else None,
             cluster=None if cluster in (None, "auto", "none") else cells.find(cluster),
             seek_clusters=cluster not in (None, "none"),
         )
@@ -97,9 +99,7 @@ def read_table(
         names = [column.name for column in training.columns]
         new_cells = read(predict, names, None, cells.has_header, frame_name=NEW_FRAME)
         with _encoding_named(new_cells):
-            new = new_cases(
-                new_cells, reader, training.columns, groups, None if id is None else str(id)
-            )
+            new = new_cases(new_cells, reader, training.columns, groups, id)
     return assemble(checksum(path, cells), cells, training, groups, ids, labels, new)
 
 

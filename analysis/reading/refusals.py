@@ -15,6 +15,11 @@ from analysis.reading.wording import LISTED
 
 Changes = dict[str, Any]  # values of parameters, by name
 
+OTHER_MARK = "but the decimal mark is taken to be the other one"
+BELOW = "a value below a detection limit"
+TOO_LITTLE = "which seems to mean too little to measure (write the limit instead, as in <0.05)"
+ABOVE = "a value above a limit (put a number in its place)"
+UNREADABLE = "which is not a number like the others"
 PURPOSES = {
     "missing": "to read it as missing",
     "numeric": "to keep it as a number",
@@ -23,49 +28,40 @@ PURPOSES = {
     "below_limit": "to read such values as half their limit",
     "decimal": "to fix the decimal mark",
 }
-HEADING = re.compile(r".*[?\])}]|.*[a-z]/[a-z].+")  # a question, or a unit such as mg/dl
 MOST_TEXTS = 5  # more different texts than this are not codes for a missing value
-MOST_CATEGORIES = 12
+MOST_CATEGORIES = 12  # more different cells than this are measurements
 
 
 def unreadable(
     name: str, cells: list[str], bad: np.ndarray, mark: str
 ) -> Iterator[tuple[int, str, Changes]]:
     """Yield each cause for which the `bad` cells are not numbers, with a row and the remedies."""
-    rows = np.flatnonzero(bad).tolist()
-    first_rows = {tidy(cells[row]): row for row in reversed(rows)}
-    words_with = defaultdict(list)
-    for word in sorted(first_rows, key=first_rows.__getitem__):
-        words_with[_cause(fold(word), mark, rows[-1])].append(word)
-    are_categories = rows and len(set(cells)) <= min(MOST_CATEGORIES, len(cells) / 3)
-    for (cause, remedy), words in words_with.items():
+    found: dict[str, dict[str, int]] = defaultdict(dict)  # the first row of each text, by cause
+    for row in np.flatnonzero(bad).tolist():
+        found[_cause(fold(cells[row]), mark)].setdefault(tidy(cells[row]), row)
+    for cause, rows in found.items():
         remedies: Changes = {}
-        if remedy == "below_limit":
+        if cause == BELOW:
             remedies["below_limit"] = "half"
-        if remedy == "decimal" and not any(mark in cell for cell in cells):
+        if cause == OTHER_MARK and not any(mark in cell for cell in cells):
             remedies["decimal"] = OTHER[mark]
-        if are_categories and re.search(r"\d", words[0]):
+        if cause != TOO_LITTLE and len(set(cells)) <= min(MOST_CATEGORIES, len(cells) / 3):
             remedies["categorical"] = [name]
-        if remedy in ("missing", "decimal") and len(words) <= MOST_TEXTS:
-            remedies["missing"] = {name: words}
-        if are_categories and remedy == "missing":
-            remedies["categorical"] = [name]
-        yield first_rows[words[0]], cause, remedies | {"exclude": [name]}
+        if cause in (OTHER_MARK, UNREADABLE) and len(rows) <= MOST_TEXTS:
+            # A word such as "absent" most likely means no value, but 3+ is a category.
+            missing = {"missing": {name: list(rows)}}
+            remedies = remedies | missing if re.search(r"\d", min(rows)) else missing | remedies
+        yield min(rows.values()), cause, remedies | {"exclude": [name]}
 
 
-def _cause(word: str, mark: str, last_row: int) -> tuple[str, str]:
-    """Return why a cell is not a number, and the parameter that suits that cause."""
+def _cause(word: str, mark: str) -> str:
     if NUMBER[OTHER[mark]].fullmatch(word) and not NUMBER[mark].fullmatch(word):
-        return f"but the decimal mark is taken to be {mark!r}", "decimal"
+        return OTHER_MARK
     if BELOW_LIMIT.match(word):
-        return "a value below a detection limit", "below_limit"
+        return BELOW
     if NOT_DETECTED.fullmatch(word):
-        return "which seems to mean too little to measure (write the limit, as <0.05)", "exclude"
-    if word.startswith((">", "≥")):
-        return "a value above a limit (put a number in its place)", "exclude"
-    if last_row < 3 and HEADING.fullmatch(word):
-        return "above its numbers (remove the row if it is part of the header)", "missing"
-    return "which is not a number like the others", "missing"
+        return TOO_LITTLE
+    return ABOVE if word.startswith((">", "≥")) else UNREADABLE
 
 
 def merged(old: Any, new: Any) -> Any:

@@ -38,6 +38,10 @@ def in_quotes(names: Iterable[object]) -> str:
     return first_few([repr(str(name)) for name in names])
 
 
+def span(values: np.ndarray) -> str:
+    return f"runs from {np.nanmin(values):g} to {np.nanmax(values):g}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

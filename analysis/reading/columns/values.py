@@ -24,7 +24,7 @@ from analysis.reading.text import (
     is_numeral,
     tidy,
 )
-from analysis.reading.wording import counted, first_few, in_quotes
+from analysis.reading.wording import counted, first_few, in_quotes, span
 
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
 MOST_COMPARED = 2000  # more labels than this are ids, whose spellings nobody needs compared
@@ -137,7 +137,7 @@ class Reader:
         if name in self.cells.value_labels:
             column.remarks.append("Read numbers as they are coded, without their value labels,")
         for text in sorted(filter(is_numeral, self._declared(name))):  # -999 also stands for -999.0
-            if (coded := column.values == parse(text, mark)).any():
+            if (coded := np.isin(column.values, [parse(text, "."), parse(text, mark)])).any():
                 column.values[coded] = np.nan
                 column.missing.append(text)
         return column
@@ -165,16 +165,14 @@ class Reader:
         if "_" in text or OTHER[mark] in text:  # Python reads 1_2 as 12
             return None
         cells = text.replace(",", ".").split(BREAK)
-        if (values := _finite(cells)) is not None:
-            return Column(name, values)
-        no_value = NO_LABEL | NO_NUMBER | self._declared(name)
-        gap = np.fromiter(map(no_value.__contains__, cells), dtype=bool)
-        texts = np.array(cells, dtype=object)
-        if (found := _finite(texts[~gap])) is None:
+        if missing := (NO_LABEL | NO_NUMBER | self._declared(name)).intersection(cells):
+            cells = ["nan" if cell in missing else cell for cell in cells]
+        try:
+            values = np.array(cells, dtype=float)
+        except ValueError:
             return None
-        values = np.full(len(cells), np.nan)
-        values[~gap] = found
-        return Column(name, values, missing=sorted(set(texts[gap]) - {""}))
+        is_finite = not np.isinf(values).any()
+        return Column(name, values, missing=sorted(missing - {""})) if is_finite else None
 
     def _styled_numbers(self, name: str, mark: str, forced: bool) -> Column | None:
         """Read each distinct cell by itself, allowing thousands separators, symbols and limits."""
@@ -227,13 +225,10 @@ class Reader:
         if not (codes := missing_codes(column.values)):
             return
         name, coded = column.name, np.isin(column.values, codes)
-        cells = self.cells.texts(name)
-        texts = [tidy(cells[np.argmax(column.values == code)]) for code in codes]
-        rest = column.values[~coded]
+        texts, rest = list(map(as_text, codes)), column.values[~coded]
         cause = (
-            f"which may be a code for no value: it has {' or '.join(texts)} in "
-            f"{counted(coded.sum(), 'row')}, and otherwise runs from {as_text(np.nanmin(rest))} "
-            f"to {as_text(np.nanmax(rest))}"
+            f"which may be a code for no value: apart from {' or '.join(texts)} in "
+            f"{counted(coded.sum(), 'row')}, the column {span(rest)}"
         )
         self._refuse(column, int(coded.argmax()), cause, missing={name: texts}, numeric=[name])
 
@@ -271,14 +266,6 @@ def _are_numbers(
         or (good.any() and NOT_DETECTED.fullmatch(word))
         for word in faults
     )
-
-
-def _finite(cells: list[str] | np.ndarray) -> np.ndarray | None:
-    try:
-        values = np.array(cells, dtype=float)
-    except ValueError:
-        return None
-    return values if np.isfinite(values).all() else None
 
 
 def _distinct(cells: list[str]) -> tuple[np.ndarray, list[str], np.ndarray]:

@@ -42,6 +42,8 @@ def _title(title: object) -> str:
 
 def _stored(column: pd.Series) -> str | np.ndarray:
     """Return finite numbers as they are, which is quick and exact, and anything else as text."""
+    if column.dtype == object:
+        column = column.fillna(np.nan).infer_objects()
     if column.dtype.kind in "iuf" and not np.isinf(values := column.to_numpy()).any():
         return values
     return BREAK.join(map(as_text, column.astype(object).where(column.notna(), None).tolist()))

@@ -1,0 +1,181 @@
+"""Codes, wild values and rows that are no cases, and one refusal that deals with everything."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_reading_faults import refusal_of
+
+from analysis import InputError, advice, read_table
+from analysis.parameters import read_assignment
+from analysis.reading.columns.detached import missing_codes, wild
+
+RNG = np.random.default_rng(3)
+TABLE = pd.DataFrame({"group": ["oak"] * 25 + ["elm"] * 35})
+TABLE[["length", "depth", "mass"]] = RNG.normal([50, 12, 80], [3, 1.5, 8], (60, 3)).round(1)
+
+
+def with_cells(table=TABLE, **columns):
+    """Return the table with some cells replaced. Each column maps rows to their new cells."""
+    table = table.astype(object)
+    for name, cells in columns.items():
+        table.loc[list(cells), name] = list(cells.values())
+    return table
+
+
+@pytest.mark.parametrize(
+    "codes", [[0, 0], [-1, -1], [-999], [999], [998, 999], [-99.9, 9999, 9999]]
+)
+def test_codes_are_asked_about_with_both_ways_on(read, codes):
+    table = with_cells(length=dict(enumerate(codes, 4)))
+    message, changes = refusal_of(read, table)
+    assert "line 6, column 'length'" in message and "numeric = ['length']" in message
+    assert read(table, **changes).features.equals(
+        read(TABLE).features.drop(range(5, 5 + len(codes)))
+    )
+    kept = read(table, numeric="length")
+    assert kept.features["length"].tolist() == table["length"].tolist()
+
+
+def test_a_code_is_missing_only_in_its_own_column(read):
+    table = with_cells(depth={3: 0, 9: 0}, mass={20: "n/d"}).assign(scars=[0, 1, 0, 2, 5] * 12)
+    text = table.to_csv(index=False, sep=";").replace(".", ",")
+    _, changes = refusal_of(read, text, missing="n/d")
+    data = read(text, **changes, new="length;DEPTH;mass;scars\n50;0;80;0\n")
+    assert len(data.features) == 57 and data.features["scars"].eq(0).sum() == 23
+    assert data.unknown.isna().to_numpy().tolist() == [[False, True, False, False]]
+    with pytest.raises(InputError, match="Did you mean 'depth'"):
+        read(text, missing={"dept": [0]})
+
+
+ORDINARY = {
+    "normal": lambda rng, n: rng.normal(50, 5, n).round(1),
+    "skewed": lambda rng, n: rng.lognormal(0, 2, n),
+    "heavy tails": lambda rng, n: rng.standard_t(3, n),
+    "yes or no": lambda rng, n: rng.choice([0, 1], n),
+    "signs": lambda rng, n: rng.choice([-1, 0, 1], n),
+    "doses": lambda rng, n: rng.choice([0, 50, 60, 75], n),
+    "zero-inflated counts": lambda rng, n: rng.poisson(12, n) * rng.choice([0, 1], n),
+    "amounts": lambda rng, n: rng.lognormal(4, 0.8, n) * rng.choice([0, 1], n),
+    "percentages": lambda rng, n: np.minimum(rng.normal(85, 12, n).round(), 99),
+    "years": lambda rng, n: rng.choice([92, 95, 99], n),
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_ordinary_columns_raise_few_alarms(kind):
+    rng = np.random.default_rng(0)
+    columns = [ORDINARY[kind](rng, n).astype(float) for n in [15, 40, 150] * 100]
+    assert sum(bool(missing_codes(each)) or wild(each).any() for each in columns) <= 3
+
+
+def test_a_code_is_found_among_scores():
+    assert missing_codes(np.array([0, 1, 1, 0, 99, 99, np.nan])) == [99]
+
+
+def test_wild_values_are_named_by_column_and_line(read):
+    [caution] = read(with_cells(length={2: 512, 40: 4.9}, mass={7: 45321})).cautions
+    assert caution.title == "Values far from the rest."
+    assert "512 (line 4), 4.9 (line 42); 'mass'" in caution.fact
+    assert "45321 (line 9)" in caution.fact
+
+
+def test_a_group_that_lies_apart_is_not_wild(read):
+    assert not read(TABLE.assign(mass=TABLE["mass"] * ([1000] * 25 + [1] * 35))).cautions
+
+
+def test_a_group_labelled_unknown_holds_cases_to_classify(read):
+    table = with_cells(group={1: "Unknown", 30: "unknown", 31: "Unknown"})
+    data = read(table, new="group,length,depth,mass\nUNKNOWN,50,12,80\nelm,50,12,80\n")
+    assert (data.groups.nunique(), len(data.unknown)) == (2, 5)
+    assert data.cases.groups.tolist()[-2:] == [None, "elm"]
+    assert "categorical = ['group']" in data.cautions[0].advice
+    assert "Unknown" in set(read(table, categorical="group").groups)
+    assert set(read(TABLE.replace("elm", "unknown")).groups) == {"oak", "unknown"}
+
+
+FAULTS = ["<0.5", ">200", "n/q", "1O5", "bdl", "12%", "2,5", -999, "can't say"]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["length", "depth"]), st.sampled_from(FAULTS)),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_one_refusal_deals_with_every_fault(faults):
+    table = TABLE.astype(object)
+    for row, (name, cell) in enumerate(faults, 10):
+        table.loc[row, name] = cell
+    message, changes = refusal_of(read_table, table)
+    assert all(f"column {name!r}" in message for name, _ in faults)
+    assert "mass" in read_table(table, **changes).features
+
+
+def test_the_command_keeps_what_was_given_and_covers_the_group(read, monkeypatch):
+    table = with_cells(length={3: 999}, depth={5: "<0.5", 6: "lost"}, mass={9: "n/d"})
+    table["group"] = ["EU", "NA", "AS"] * 20
+    given = {"table": "table.csv", "missing": ["n/d"]}
+    run = {"program": "lda-report", "folder": "/", "output": None, "worksheets": False}
+    monkeypatch.setenv(advice.INVOCATION, json.dumps(run | {"parameters": given}))
+    with pytest.raises(InputError, match="There are 4 problems") as refusal:
+        read(table, missing="n/d")
+    words = shlex.split(str(refusal.value).splitlines()[-1])
+    assert words[:3] == ["lda-report", "table.csv", "--set"]
+    data = read(table, **dict(map(read_assignment, words[3:])))
+    assert (len(data.features), data.groups.nunique()) == (57, 3)
+
+
+def test_every_ragged_row_is_listed(read):
+    with pytest.raises(InputError, match=r"line 62 .* has 2 cells, line 63 .* has 5 cells"):
+        read(TABLE.to_csv(index=False) + "elm,3\nelm,1,2,3,4\n")
+
+
+def test_a_remark_about_averages_does_not_drop_its_case(read):
+    marks = pd.DataFrame(RNG.random((60, 12)) < 0.1).astype(int).add_prefix("mark")
+    marks.loc[40] = 0
+    table = with_cells(pd.concat([TABLE.assign(remark=""), marks], axis=1), remark={40: "average"})
+    assert len(read(table).features) == 60
+
+
+def test_rows_skipped_among_the_cases_are_a_caution_but_a_footer_is_not(read):
+    lines = TABLE.to_csv(index=False).splitlines()
+    [caution] = read("\n".join([*lines[:9], "# new scales", *lines[9:], "Total,1,2,3"])).cautions
+    assert caution.fact.endswith(
+        "2 rows that went unused: line 10 (a remark), line 63 (a summary)."
+    )
+    assert not read("\n".join([*lines, "Source: the lab"])).cautions
+
+
+def test_a_second_header_is_matched_by_name_or_refused(read):
+    top, bottom = TABLE[:25].to_csv(index=False), TABLE[25:]
+    moved = bottom[["mass", "length", "group", "depth"]].rename(columns=str.upper)
+    assert read(top + moved.to_csv(index=False)).features.equals(read(TABLE).features)
+    with pytest.raises(InputError, match=r"line 27 .* header of a second table"):
+        read(top + bottom.rename(columns={"mass": "girth"}).to_csv(index=False))
+
+
+def test_true_and_false_match_one_and_zero(tmp_path):
+    table = TABLE.assign(group=TABLE["group"] == "oak")
+    table.to_excel(tmp_path / "table.xlsx", index=False)
+    data = read_table(tmp_path / "table.xlsx", predict=table[24:26].astype({"group": int}))
+    assert data.cases.groups.tolist() == ["True", "False"]
+
+
+def test_statistical_files_take_an_encoding(tmp_path):
+    xpt, dta = tmp_path / "table.xpt", tmp_path / "table.dta"
+    pyreadstat.write_xport(TABLE, str(xpt))
+    pyreadstat.write_dta(TABLE, str(dta), version=12)
+    assert not read_table(dta).notes
+    for path in (xpt, dta):
+        path.write_bytes(path.read_bytes().replace(b"oak", "dąb".encode("cp1250")))
+        assert set(read_table(path, encoding="windows-1250").groups) == {"dąb", "elm"}
+    assert "'d¹b'" in read_table(dta).notes[0]
+    with pytest.raises(InputError, match="Name its encoding"):
+        read_table(xpt)
