@@ -56,6 +56,13 @@ def saved(result, folder, name="predictions.csv"):
     return pd.read_csv(folder / name, encoding="utf-8-sig")
 
 
+def term(formula, rows):
+    """Work out "a", "log(a)" or "log(a, 0 as 0.05)" as a reader would."""
+    if logged := re.fullmatch(r"log\((\w+)(?:, 0 as (.*))?\)", formula):
+        return np.log(rows[logged[1]].replace(0, float(logged[2] or 0)))
+    return rows[formula]
+
+
 def test_the_users_cases_come_first_and_apart_under_their_own_ids(read, birds):
     table = birds.assign(ring=[f"T{n}" for n in range(65)])
     table.loc[:34, "group"] = ""
@@ -175,7 +182,13 @@ def test_a_column_in_the_wrong_units_is_blamed(n, p, column, factor):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"select": 2}, {"method": "logistic"}, {"method": "pca_lda", "priors": "equal"}],
+    [
+        {},
+        {"select": 2},
+        {"screen": 3},
+        {"method": "logistic"},
+        {"method": "pca_lda", "priors": "equal"},
+    ],
 )
 @pytest.mark.parametrize("transform", [None, "log"])
 def test_the_saved_functions_give_the_saved_classes(read, tmp_path, options, transform):
@@ -187,7 +200,7 @@ def test_the_saved_functions_give_the_saved_classes(read, tmp_path, options, tra
     result = analyse(data, transform=transform, **options, **QUICK)
     functions = saved(result, tmp_path, "functions.csv").set_index("predictor")
     rows = pd.concat([frame[::2], frame[1::2]]).assign(constant=1)
-    terms = np.column_stack([rows.eval(formula) for formula in functions.index])
+    terms = np.column_stack([term(formula, rows) for formula in functions.index])
     sums = terms @ functions.filter(like="classify_")
     predictions = saved(result, tmp_path)
     assert sums.idxmax(axis=1).tolist() == [f"classify_{each}" for each in predictions.fitted]
@@ -202,6 +215,13 @@ def test_under_logs_a_case_is_described_in_its_own_units(read, birds, tmp_path):
     assert table[2][-1].startswith("like no group: mass = 0.02 (table: 1")
     assert table[3][1] == "M" and table[3][-1] == "–"
     assert saved(result, tmp_path).posterior_M[65:].isna().tolist() == [True, False, False]
+
+
+def test_a_rule_that_selects_nothing_gives_every_case_the_larger_group(read, birds, tmp_path):
+    data = read(birds[["bill", "group"]], new="bill\n13\n\n900\n")
+    result = analyse(data, select="stepwise", **QUICK)
+    assert result.model.selected == [] and shown(result)
+    assert saved(result, tmp_path).fitted[65:].tolist() == ["F"] * 3
 
 
 def test_each_row_has_its_cluster(read, birds, tmp_path):

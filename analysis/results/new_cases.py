@@ -10,7 +10,7 @@ from analysis.models.model import Model
 from analysis.models.statistics.distant_cases import distances
 from analysis.reading.data import Data
 from analysis.reading.rows.repeats import row_patterns
-from analysis.resampling.intervals import share_interval
+from analysis.resampling.intervals import Share
 
 NO_VALUE = "no value for"  # opens the one reason that filling the gaps would remove
 REPEATS_BY_CHANCE = 0.05  # how often a fresh test set may be said to repeat the table's rows
@@ -37,7 +37,7 @@ def classify(data: Data, model: Model) -> pd.DataFrame:
     titles = ["predicted", "posterior", "squared_distance", "like_no_group", "to_blame"]
     if data.unknown.empty:
         return pd.DataFrame(columns=[*titles, "filled", "not_classified"])
-    X = prepared_cases(data, model)
+    X = model.prepare(data.unknown.reset_index(drop=True).fillna(0))  # `_remarks` finds the gaps
     remarks = _remarks(data, model, X)
     X = X[remarks.not_classified.isna()]
     if X.empty:
@@ -47,20 +47,9 @@ def classify(data: Data, model: Model) -> pd.DataFrame:
     posterior = model.prepared.posterior(X)
     chosen = posterior.columns.get_indexer(classes.predicted)
     classes["posterior"] = posterior.to_numpy()[range(len(X)), chosen]
-    columns = data.cases.column_of[model.needs].to_numpy(dtype=object)
-    classes["to_blame"] = np.where(classes.like_no_group, columns[classes.largest_term], None)
+    column_of = data.cases.column_of.set_axis(X.columns)
+    classes["to_blame"] = classes.largest_term.map(column_of).where(classes.like_no_group)
     return classes[titles].join(remarks, how="right")
-
-
-def prepared_cases(data: Data, model: Model) -> pd.DataFrame:
-    """Return the cases on the scale of the fit, indexed by position.
-
-    The table's first row stands in for every gap, and for the columns that the rule ignores.
-    """
-    cases = data.unknown
-    wanted = cases.notna().to_numpy() & cases.columns.isin(model.needs)
-    values = np.where(wanted, cases, data.features.iloc[0])
-    return model.prepare(pd.DataFrame(values, columns=cases.columns))
 
 
 def _remarks(data: Data, model: Model, prepared: pd.DataFrame) -> pd.DataFrame:
@@ -68,8 +57,8 @@ def _remarks(data: Data, model: Model, prepared: pd.DataFrame) -> pd.DataFrame:
     cases, columns = data.cases, data.cases.column_of[model.needs].tolist()
     needed = list(dict.fromkeys(columns))
     blank, values = cases.blank[needed].to_numpy(), cases.values[needed]
-    unreadable = cases.features[model.needs].isna().to_numpy()
-    unusable = unreadable | prepared[model.in_use.names].isna().to_numpy()
+    unusable = cases.features.isna() | prepared.isna().to_numpy()
+    unusable = unusable[model.needs].to_numpy(dtype=bool)
     filled, reasons = {}, {}
     for case in np.flatnonzero(blank.any(axis=1) | unusable.any(axis=1)):
         gaps = np.flatnonzero(blank[case])
@@ -115,8 +104,8 @@ def score_test_set(data: Data, model: Model, classes: pd.DataFrame) -> TestSet |
     confusion = pd.DataFrame(counts, groups, known)
 
     repeats = _repeats(data.unknown[scored].dropna(axis=1), data.features)
-    mistakes, rows = int(wrong.sum()), len(wrong)
-    return TestSet(rows, mistakes, mistakes / rows, share_interval(wrong), confusion, repeats)
+    interval = Share.of(wrong).interval
+    return TestSet(len(wrong), int(wrong.sum()), float(wrong.mean()), interval, confusion, repeats)
 
 
 def _repeats(cases: pd.DataFrame, table: pd.DataFrame) -> int:

@@ -11,7 +11,6 @@ from analysis.models.arrays import BLOCK_CELLS, chunks
 from analysis.models.model import Model
 from analysis.paths import SPREADSHEETS
 from analysis.progress import with_progress
-from analysis.results.new_cases import prepared_cases
 from analysis.results.result import Result
 
 MOST_POSTERIOR_COLUMNS = 20  # with more groups, a row has only its likeliest, and as many scores
@@ -29,10 +28,24 @@ def write_all(result: Result, folder: str | Path) -> None:
 
 def _write_predictions(result: Result, path: Path) -> None:
     """Write the table's rows and then the unknown cases, under the user's own ids."""
-    data, model = result.data, result.model
-    X, ids = model.prepare(data.features), data.features.index.append(data.unknown.index)
-    facts = data.groups.astype(object).to_frame("actual").reset_index(drop=True)
-    facts["fitted"] = model.prepared.predict(X).to_numpy(dtype=object)
+    data, model, facts = result.data, result.model, _facts(result)
+    X = pd.concat([data.features, data.unknown.fillna(0)])
+    path.unlink(missing_ok=True)
+    parts = list(chunks(len(X), BLOCK_CELLS // (len(model.sizes) + X.shape[1])))
+    for part in with_progress(parts, "writing predictions", len(parts)):
+        rows = facts.iloc[part]
+        numbers = _posteriors_and_scores(model, X.iloc[part].set_axis(rows.index))
+        numbers = numbers[rows.fitted.notna()]
+        rows = rows.loc[:, :"left_out"].join(numbers).join(rows.loc[:, "unknown_case":])
+        rows.insert(0, data.features.index.name, X.index[part], allow_duplicates=True)
+        write_csv(rows, path, append=True)
+
+
+def _facts(result: Result) -> pd.DataFrame:
+    """Return the columns of predictions.csv other than the ids, posteriors and scores."""
+    data = result.data
+    facts = pd.DataFrame({"actual": data.groups.to_numpy(dtype=object)})
+    facts["fitted"] = result.model.predict(data.features).to_numpy(dtype=object)
     facts["left_out"] = result.quoted.predicted.to_numpy(dtype=object) if result.quoted else None
     facts["unknown_case"] = None
     if len(data.unknown):
@@ -40,22 +53,9 @@ def _write_predictions(result: Result, path: Path) -> None:
         cases["actual"] = data.cases.groups.reset_index(drop=True)
         cases["unknown_case"] = data.cases.sources.to_numpy()
         facts = pd.concat([facts, cases], ignore_index=True)
-        X = pd.concat([X, prepared_cases(data, model)])
     if data.clusters is not None:
         facts["cluster"] = pd.Series(data.clusters.to_numpy(), dtype="Int64")
-
-    path.unlink(missing_ok=True)
-    parts = list(chunks(len(X), BLOCK_CELLS // (len(model.sizes) + X.shape[1])))
-    for part in with_progress(parts, "writing predictions", len(parts)):
-        rows = facts.iloc[part]
-        classified = rows.index[rows.fitted.notna()]
-        numbers = _posteriors_and_scores(
-            model.prepared, X.iloc[part].set_axis(rows.index).fillna(0)
-        )
-        pieces = [rows.loc[:, :"left_out"], numbers.loc[classified], rows.loc[:, "unknown_case":]]
-        rows = pd.concat(pieces, axis=1)
-        rows.insert(0, data.features.index.name, ids[part], allow_duplicates=True)
-        write_csv(rows, path, append=True)
+    return facts
 
 
 def _posteriors_and_scores(model: Model, X: pd.DataFrame) -> pd.DataFrame:

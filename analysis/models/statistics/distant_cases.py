@@ -19,8 +19,8 @@ def distances(model: Model, cases: pd.DataFrame) -> pd.DataFrame:
 
     `squared_distance` is Mahalanobis's d'S⁻¹d to the nearest mean or, with over half as many
     predictors as n - K, that of the standardised predictors. It is a sum of d_j (S⁻¹d)_j over the
-    predictors in use, and `largest_term` is the j that adds most. A case is `like_no_group` if it
-    is beyond the limit of every group.
+    predictors in use, and `largest_term` names the one that adds most. A case is `like_no_group`
+    if it is beyond the limit of every group.
     """
     used = model.in_use
     wide = len(used.names) > min(used.freedom / 2, MOST_INVERTED)
@@ -41,7 +41,7 @@ def distances(model: Model, cases: pd.DataFrame) -> pd.DataFrame:
     found = {
         "squared_distance": squares.min(axis=1),
         "like_no_group": (squares > limits).all(axis=1),
-        "largest_term": terms.argmax(axis=1),
+        "largest_term": used.names[terms.argmax(axis=1)],
     }
     return pd.DataFrame(found, cases.index)
 

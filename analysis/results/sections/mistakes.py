@@ -7,7 +7,7 @@ from analysis.display import output, tables
 from analysis.models.decision import posteriors
 from analysis.results.result import Result
 
-WORST_LISTED = 8  # enough to show a pattern; predictions.csv has every row
+WORST_LISTED = 8  # enough to show a pattern
 
 
 def probability(value: float) -> str:
@@ -26,20 +26,16 @@ def show(result: Result) -> None:
     odds, actual = quoted.log_odds.to_numpy(), result.model.group_numbers
     called = result.model.sizes.index.get_indexer(quoted.predicted)
     shortfalls = odds[wrong, actual[wrong]] - odds[wrong, called[wrong]]
-    worst = wrong[np.argsort(shortfalls.round(9), kind="stable")[:WORST_LISTED]]
+    worst = wrong[np.argsort(shortfalls.round(9), kind="stable")]
     cases = {
         "actual": data.groups.iloc[worst].astype(str).to_numpy(),
         "predicted": quoted.predicted.iloc[worst].astype(str).to_numpy(),
         "posterior": posteriors(odds[worst].T)[range(len(worst)), called[worst]],
     }
-    which = "Every row that is"
-    if len(worst) < len(wrong):
-        which = f"The {len(worst)} worst of the {len(wrong):,} rows that are"
+    whole, which = pd.DataFrame(cases, data.row_labels[worst]), "Every row that is"
+    if len(wrong) > WORST_LISTED:
+        which = f"The {WORST_LISTED} worst of the {len(wrong):,} rows that are"
     output.section("The cases that go wrong", "mistakes")
-    tables.table(
-        pd.DataFrame(cases, data.row_labels[worst]),
-        f"""{which} misclassified when left out, with the posterior of the group predicted.
-        A confident mistake may be a wrong label or an unusual case. `predictions.csv` has
-        every row.""",
-        {"posterior": probability},
-    )
+    caption = f"""{which} misclassified when left out, with the posterior of the group predicted.
+    A confident mistake may be a wrong label or an unusual case."""
+    tables.table(whole.head(WORST_LISTED), caption, {"posterior": probability}, whole=whole)

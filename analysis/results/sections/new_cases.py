@@ -10,8 +10,9 @@ from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.results.new_cases import NO_VALUE, TestSet, equation
 from analysis.results.result import Result
+from analysis.results.sections import confusion
 from analysis.results.sections.mistakes import probability
-from analysis.results.sections.phrases import MOST_GROUPS, by_number, group, groups, span
+from analysis.results.sections.phrases import by_number, group, groups, span
 
 NAMED_IN_SENTENCE = 5  # more cases, groups or columns than this are counted
 
@@ -26,10 +27,10 @@ def show(result: Result) -> None:
     if test := result.test:
         caption = f"""The test set, classified by the rule fitted to the whole table:
         {test.mistakes:,} of {test.rows:,} are wrong, or {percent(test.error)}."""
-        tables.table(test.confusion, caption, folded=len(test.confusion) > MOST_GROUPS)
+        confusion.show(test.confusion, caption)
     if len(own):
         caption = f"The rows of *{name(result.data.name)}* that have no group, or are alone in one."
-        _list(result, own, caption, folded=len(own) > tables.MOST_ROWS)
+        _list(result, own, caption, folded=len(own) > tables.SHOWN_ROWS)
 
 
 def file_headlines(result: Result) -> None:
@@ -60,13 +61,14 @@ def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool = False) -> None:
     """Show a row for each case or, if there are many, for the most doubtful."""
-    if len(cases) > tables.MOST_ROWS:
-        caption += f""" These are the {tables.MOST_ROWS} most doubtful of {len(cases):,}, and
-        `predictions.csv` has them all."""
+    whole = None
+    if len(cases) > tables.SHOWN_ROWS:
+        whole = cases.set_index("case")
+        caption += f" These are the {tables.SHOWN_ROWS} most doubtful of {len(cases):,}."
         ranks = cases[["to_blame", "not_classified", "filled"]].isna()
         wrong = cases.actual.notna() & (cases.actual != cases.predicted)
         ranks["doubt"] = cases.posterior.mask(wrong, -cases.posterior)  # worst mistakes first
-        cases = cases.loc[ranks.sort_values(list(ranks)).index[: tables.MOST_ROWS]]
+        cases = cases.loc[ranks.sort_values(list(ranks)).index[: tables.SHOWN_ROWS]]
     if cases.to_blame.notna().any():
         caption += """ A case is like no group if it is much further from every group's mean than
         that group's own rows are. Its posterior then means little."""
@@ -74,7 +76,7 @@ def _list(result: Result, cases: pd.DataFrame, caption: str, folded: bool = Fals
     shown = shown.rename(columns={"squared_distance": "squared distance"}).set_index("case")
     shown = shown[["actual", "predicted", "posterior", "squared distance", "note"]]
     formats = {"posterior": probability, "squared distance": significant}
-    tables.table(shown.dropna(axis=1, how="all"), caption, formats, folded=folded)
+    tables.table(shown.dropna(axis=1, how="all"), caption, formats, folded=folded, whole=whole)
 
 
 def _note(data: Data, case: pd.Series) -> str | None:
