@@ -96,10 +96,11 @@ say(f"""{name(lesson.note)} From *{name(lesson.name)}* we take {X.shape[1]} pred
 
 # %%
 shown = table_plots.tidy(X, y)
-looks = {"plot_kws": {"s": 15, "linewidth": 0, "alpha": 0.8}, "diag_kws": {"cut": 1}}
+dots = {"s": 15, "linewidth": 0, "alpha": 0.8}
+looks = {"height": 6 / X.shape[1], "plot_kws": dots, "diag_kws": {"cut": 2}}
 grid = sns.pairplot(shown, hue="group", markers=style.markers(K), corner=True, **looks)
 figure(
-    grid,
+    table_plots.compact(grid),
     """Which predictors tell the groups apart? Each case is one mark in every scatter plot.
     The curves show how each predictor is spread within each group.""",
     alt="A grid of scatter plots, one for each pair of predictors, coloured by group.",
@@ -403,7 +404,7 @@ tables.table(
 )
 say(f"""The groups are coded as
 {listing(f"{each:.2g} for *{name(label)}*" for label, each in code.groupby(y).first().items())}.
-The slopes divided by {significant(multiple, 4)}, and the standardised coefficients,
+Once the slopes are divided by {significant(multiple, 4)}, they and the standardised coefficients
 {agreement(ols_slopes / multiple, standardised)}. The regression explains
 {percent(regression.rsquared)} of the variance of the code.""")
 
@@ -432,7 +433,7 @@ if test["Pr > F"] < 0.05:
     verdict = "Chance is a poor explanation, though that alone does not make a rule accurate."
 else:
     verdict = "Groups with equal means could well differ this much."
-say(f"""Equation (2.4) gives $\\Lambda$ = {significant(wilks)}. That and statsmodels' value
+say(f"""Equation (2.4) gives $\\Lambda$ = {significant(wilks)}. Our value and the MANOVA's
 {agreement(wilks, test["Value"])}. The test has $F$ = {number(test["F Value"], 3)} on
 {test["Num DF"]:.4g} and {test["Den DF"]:.4g} degrees of freedom, and {p_is(test["Pr > F"])}.
 {verdict}""")
@@ -459,8 +460,8 @@ if box is None:
 else:
     if box.pvalue_chi2 < 0.05:
         verdict = """So either the covariances differ or the groups are not normal, since a few
-        outlying rows can also make $M$ large. The rule can still classify well, and the test of
-        section 2.6 rests on neither assumption."""
+        outlying rows can also make $M$ large. The rule can still classify well, and its
+        leave-one-out error rests on neither assumption."""
     else:
         verdict = "So there is no clear sign that they differ, though small groups could hide one."
     say(f"""Box's $M$ is {number(box.statistic_base, 1)}, which gives $\\chi^2$ =

@@ -3,6 +3,8 @@
 import ast
 import html
 import re
+import subprocess
+import sys
 from functools import cache
 
 import jupytext
@@ -320,6 +322,17 @@ def test_names_that_are_alike_when_shortened_stay_apart(tmp_path):
     fitted, resampled = on(tmp_path, pd.DataFrame(X, columns=alike), alike[y])
     assert fitted["shown"].group.nunique() == 2 and fitted["shown"].columns.is_unique
     assert len(resampled["axes"].get_yticks()) == 2
+
+
+def test_names_in_another_script_bring_no_warning():
+    program = """
+import pandas as pd, seaborn as sns
+from analysis.lessons import table_plots
+X = pd.DataFrame({"体重": range(20), "height": range(20)})
+sns.pairplot(table_plots.tidy(X, pd.Series(["甲", "乙"] * 10)), hue="group")
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert b"Glyph" not in finished.stderr
 
 
 def test_only_a_predictor_with_few_values_is_jittered_and_its_axis_says_so():

@@ -1,5 +1,7 @@
 """The part of a table that a lesson uses is small, safe, and the same when read back."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,6 +56,13 @@ def test_too_little_for_a_lesson(table, tmp_path):
         lesson_table(tmp_path / "table.csv", features=["q", "rare"])
     table[:306].to_csv(tmp_path / "table.csv", index=False)
     with pytest.raises(InputError, match="two groups"):
+        lesson_table(tmp_path / "table.csv")
+
+
+def test_a_balanced_design_has_no_lesson(tmp_path):
+    rows = itertools.product([1.5, 2.7, 3.1, 4.4], [1.1, 2.6, 5.2], "ab")
+    pd.DataFrame(rows, columns=["u", "v", "group"]).to_csv(tmp_path / "table.csv", index=False)
+    with pytest.raises(InputError, match="mean differs"):
         lesson_table(tmp_path / "table.csv")
 
 

@@ -11,18 +11,20 @@ import pandas as pd
 
 from analysis import paths
 from analysis.errors import InputError
+from analysis.models.arguments import as_priors
 from analysis.reading.data import Data
 from analysis.reading.read import read_table
 from analysis.reading.text import guarded, position_of, unguarded, whole_or_text
 from analysis.reading.wording import counted
 
-MOST_GROUPS = 4
-MOST_PREDICTORS = 6
-MOST_ROWS = 200
-FEWEST_IN_GROUP = 6
+LESSON_GROUPS, LESSON_PREDICTORS = 4, 6  # a pair plot of more cannot be read
+LESSON_ROWS = 200  # with more, the loops that a student writes are slow
+SMALLEST_LESSON_GROUP = 6  # a smaller one gives the resamples too little to draw from
 ROWS_A_PREDICTOR = 6  # a resample has about two thirds of the rows, and must be of full rank
-TOLERANCE = 0.02  # the share of a predictor's variance that those before it must leave unexplained
-MARK = "excerpt: "  # opens a saved excerpt, which is then read back with nothing picked or left out
+UNEXPLAINED_SHARE = 0.02  # the least of a predictor's variance that earlier ones must leave over
+VARYING_ROWS = 20  # rows off their group's mode: so many that no resample misses them all
+EQUAL_MEANS = 1e-8  # statsmodels' MANOVA fails if the groups explain no more of the variance
+SAVED_MARK = "excerpt: "  # opens a saved excerpt, which is read back with nothing left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +37,24 @@ class Excerpt:
     note: str
 
     def prior(self, priors: str | Mapping[Any, float]) -> pd.Series:
-        """The share of each group here, in sorted order, for the parameter `priors`."""
-        shares = self.groups.groupby(self.groups).size().astype(float).rename("prior")
-        if priors == "equal":
-            shares[:] = 1.0
-        elif not isinstance(priors, str):
-            for group in shares.index:
-                if (position := position_of(group, priors)) is None:
-                    raise InputError(f"priors gives no share for the group {str(group)!r}.")
-                shares.loc[group] = priors[list(priors)[position]]
-        elif priors != "proportional":
-            raise InputError(f"priors must be proportional, equal or shares; it is {priors!r}.")
+        """Return each group's prior, in sorted order. Given shares may name other groups too."""
+        sizes = self.groups.groupby(self.groups).size()
+        if isinstance(priors, str):
+            return pd.Series(as_priors(priors, sizes.index, sizes.to_numpy()), sizes.index)
+        shares = pd.Series(0.0, sizes.index)
+        for group in sizes.index:
+            if (position := position_of(group, priors)) is None:
+                raise InputError(f"priors gives no share for the group {str(group)!r}.")
+            shares.loc[group] = list(priors.values())[position]
         return shares / shares.sum()
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Save just these rows and columns, for `lesson_table` to read back."""
         table = pd.concat([self.groups.map(guarded), self.features], axis=1)
         table = table.rename(index=guarded, columns=guarded)
-        table.to_csv(path, index_label=f"{MARK}{self.features.index.name}", encoding="utf-8-sig")
+        table.to_csv(
+            path, index_label=f"{SAVED_MARK}{self.features.index.name}", encoding="utf-8-sig"
+        )
 
 
 def lesson_table(
@@ -61,7 +63,7 @@ def lesson_table(
     features: list[str] | None = None,
     **reading: Any,
 ) -> Excerpt:
-    """The admissions table, or a part of `table`. `reading` holds options of `read_table`.
+    """Return the admissions table, or a part of `table`. `reading` is passed to `read_table`.
 
     The part is picked without chance, and without regard to how well it separates the groups.
     """
@@ -76,57 +78,63 @@ def lesson_table(
     groups = pd.Series(whole_or_text(words), labels, name=data.groups.name)
     picked = data.features.iloc[rows].set_axis(labels)
     picked = picked[_pick_predictors(picked, groups)]
+    if (picked.groupby(groups).transform("mean").var() <= EQUAL_MEANS * picked.var()).all():
+        raise InputError("The lessons need a predictor whose mean differs between the groups.")
     return Excerpt(picked, groups, data.name, _note(data, rows, picked.shape[1]))
 
 
 def _pick_rows(data: Data) -> np.ndarray:
-    """Positions of rows, evenly spaced within each of the largest groups."""
+    """Return the positions of rows that are evenly spaced within each of the largest groups.
+
+    Of clustered rows it takes one from each cluster. If that leaves too few, it takes one from each
+    group in each cluster, and failing that, any.
+    """
     rows = pd.DataFrame({"group": pd.factorize(data.groups)[0]})
-    pools = [rows]  # the most nearly independent first
+    pools = [rows]
     if data.clusters is not None:
         rows["cluster"] = pd.factorize(data.clusters)[0]
         pools = [rows.drop_duplicates("cluster"), rows.drop_duplicates(), rows]
     for pool in pools:
         sizes = pool["group"].value_counts(sort=False).sort_values(ascending=False, kind="stable")
-        sizes = sizes[sizes >= FEWEST_IN_GROUP].iloc[:MOST_GROUPS]
+        sizes = sizes[sizes >= SMALLEST_LESSON_GROUP].iloc[:LESSON_GROUPS]
         if len(sizes) >= 2:
             break
     else:
         raise InputError(
-            f"The lessons need two groups of at least {FEWEST_IN_GROUP} rows each, and "
+            f"The lessons need two groups of at least {SMALLEST_LESSON_GROUP} rows each, and "
             f"{data.name} has not. The results, without --chapters or --worksheets, need fewer."
         )
-    share = min(MOST_ROWS / sizes.sum(), 1)
+    share = min(LESSON_ROWS / sizes.sum(), 1)
     picked = []
     for group, size in sizes.items():
         members = pool.index[pool["group"] == group]
-        wanted = max(int(size * share), min(size, 2 * FEWEST_IN_GROUP))
+        wanted = max(int(size * share), min(size, 2 * SMALLEST_LESSON_GROUP))
         picked.append(members[np.arange(wanted) * size // wanted])
     return np.sort(np.concatenate(picked))
 
 
 def _pick_predictors(features: pd.DataFrame, groups: pd.Series) -> list[str]:
-    """The first predictors that vary freely within the groups, and apart from one another.
+    """Return the first predictors that vary freely within the groups, and apart from one another.
 
     Those of two values make poor pictures, and are taken only if nothing else will do.
     """
     codes = pd.factorize(groups)[0]
     scaled = features / features.abs().max().replace(0, 1)
     residuals = scaled - scaled.groupby(codes).transform("mean")
-    most = np.clip((len(groups) - groups.nunique()) // ROWS_A_PREDICTOR, 2, MOST_PREDICTORS)
+    most = np.clip((len(groups) - groups.nunique()) // ROWS_A_PREDICTOR, 2, LESSON_PREDICTORS)
     names: list[str] = []
-    basis = np.empty((len(groups), 0))
+    basis = np.empty((len(groups), 0))  # orthonormal, and spans the residuals of those picked
     two_valued = features.nunique() <= 2
     for name in two_valued.sort_values(kind="stable").index:
         if len(names) >= (2 if two_valued[name] else most):
             break
         residual = residuals[name].to_numpy()
         rest = residual - basis @ (basis.T @ residual)
-        if rest @ rest <= TOLERANCE * (residual @ residual):
+        if rest @ rest <= UNEXPLAINED_SHARE * (residual @ residual):
             continue
         at_mode = pd.crosstab(features[name].to_numpy(), codes).max().sum()
-        if len(groups) - at_mode < min(20, len(groups) / 2):
-            continue  # a resample could miss every row in which it varies
+        if len(groups) - at_mode < min(VARYING_ROWS, len(groups) / 2):
+            continue
         names.append(name)
         basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
     if len(names) < 2:
@@ -138,6 +146,7 @@ def _pick_predictors(features: pd.DataFrame, groups: pd.Series) -> list[str]:
 
 
 def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
+    """Return sentences on how the excerpt differs from the whole table."""
     sizes = {
         "row": (len(rows), data.rows_read),
         "group": (data.groups.iloc[rows].nunique(), len(data.losses)),
@@ -154,7 +163,7 @@ def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
             f"This lesson uses a part of the table that suits work by hand: {' and '.join(parts)}."
         )
     if data.gaps == "fill":
-        sentences.append("Gaps were filled without looking at the groups.")
+        sentences.append("Missing values were filled without looking at the groups.")
     if data.clusters is not None and data.clusters.iloc[rows].duplicated().any():
         sentences.append(
             "Some of these rows belong together, and the lesson treats them as independent, so "
@@ -167,15 +176,16 @@ def _is_saved_excerpt(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(len(MARK) + 1).lstrip('"').startswith(MARK)
+        return file.read(len(SAVED_MARK) + 1).lstrip('"').startswith(SAVED_MARK)
 
 
 def _load(path: Path, features: list[str] | None) -> Excerpt:
+    """Read back what `Excerpt.to_csv` wrote."""
     cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding="utf-8-sig")
     (label, *labels), (group, *groups), *columns = (
         cells[position].map(unguarded).tolist() for position in cells
     )
-    index = pd.Index(whole_or_text(labels), name=label.removeprefix(MARK))
+    index = pd.Index(whole_or_text(labels), name=label.removeprefix(SAVED_MARK))
     try:
         table = pd.DataFrame({name: list(map(float, rest)) for name, *rest in columns}, index)
         table = table[features] if features else table

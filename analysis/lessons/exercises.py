@@ -13,13 +13,14 @@ import numpy as np
 
 from analysis.display.output import publish, unindented
 
-STEP = 0.001  # answers are compared to three decimal places
+ANSWER_STEP = 0.001  # answers are compared to three decimal places
 CORRECT = "Correct."
 ROUNDED = "Not yet. If you rounded, keep four decimals."
 AS_PERCENT = "Nearly. Give a share, not a percentage: write 12% as 0.12."
 
 
 def exercise(number: str, kind: Literal["by hand", "in code", "interpret"], markdown: str) -> None:
+    """Show a numbered exercise."""
     text = f"**Exercise {number} ({kind}).** {unindented(markdown)}"
     publish("exercise", text, markdown=text, number=number)
 
@@ -31,7 +32,7 @@ def solution(
     mistakes: Mapping[float, str] | None = None,
     hint: str = "",
 ) -> None:
-    """A worked solution. If it has a numerical answer, the worksheet gets a check for it.
+    """Show a worked solution. If it has a numerical answer, the worksheet gets a check for it.
 
     working: code that runs after the lesson's steps, and whose last line is the answer.
     mistakes: what to tell a student who gives one of these values. `hint` is for any other.
@@ -47,7 +48,10 @@ def solution(
 
 
 def answer_cell(number: str, key: str) -> str:
-    """One cell for both, so that a line which fails leaves no old value to be checked."""
+    """Return the cell in which a student gives an answer, and has it checked.
+
+    They share a cell, so that a line which fails leaves no old value to be checked.
+    """
     variable = f"answer_{number.replace('.', '_')}"
     return (
         f"{variable} = ...  # replace the dots with your working or your number\n\n"
@@ -62,7 +66,7 @@ def check(answer: Any, key: str) -> None:
         value = float(np.asarray(answer).item())
     except (TypeError, ValueError):
         value = math.nan
-    if not math.isfinite(value / STEP):
+    if not math.isfinite(value / ANSWER_STEP):
         print("Replace the dots with one number, or with code that gives one, and run this again.")
     elif reply := _reply(value, replies):
         print(reply)
@@ -73,12 +77,12 @@ def check(answer: Any, key: str) -> None:
 
 
 def _key(answer: float, mistakes: Mapping[float, str], hint: str) -> str:
-    """The replies, packed so that a glance at the cell shows none. The first that fits is given."""
+    """Pack the replies, so that a glance at the cell shows neither them nor the answer."""
     replies = [(answer, CORRECT)]
     replies += [(value, f"Not yet. {_one_line(reply)}") for value, reply in mistakes.items()]
     replies += [(round(answer, 2), ROUNDED)]
     hidden = [
-        (_fingerprint(round(value / STEP)), reply)
+        (_fingerprint(round(value / ANSWER_STEP)), reply)
         for value, reply in replies
         if math.isfinite(value)
     ]
@@ -86,7 +90,11 @@ def _key(answer: float, mistakes: Mapping[float, str], hint: str) -> str:
 
 
 def _reply(value: float, replies: list[list[str]]) -> str | None:
-    near = {_fingerprint(math.floor(value / STEP)), _fingerprint(math.ceil(value / STEP))}
+    """Return the first reply whose value is within one step of this one, if there is any."""
+    near = {
+        _fingerprint(math.floor(value / ANSWER_STEP)),
+        _fingerprint(math.ceil(value / ANSWER_STEP)),
+    }
     return next((reply for fingerprint, reply in replies if fingerprint in near), None)
 
 

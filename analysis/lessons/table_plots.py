@@ -4,12 +4,14 @@ Groups are drawn in sorted order, which is that of pandas's `groupby`.
 """
 
 import textwrap
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import gaussian_filter
 
 from analysis.display import style
@@ -22,6 +24,10 @@ REGION_GRID = 240  # points along each axis at which a rule is asked for its cho
 REGION_BLUR = 3  # grid steps over which the staircase of those choices is smoothed
 
 Choose = Callable[[pd.DataFrame], Any]  # gives the group of each row
+
+# Seaborn measures labels in matplotlib's font, which lacks some scripts. The figure is shown as
+# SVG, for which the browser finds another font.
+warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
 
 
 def labels(names: Iterable[object], longest: int = LABEL_LENGTH) -> list[str]:
@@ -41,6 +47,20 @@ def tidy(X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     table = pd.DataFrame(points, X.index, titles)
     table.insert(0, "group", pd.Categorical.from_codes(codes, pd.Index(labels(groups))))
     return table
+
+
+def compact(grid: Any) -> Any:
+    """Give a pair plot few and small ticks, so that its panels fill a page's column."""
+    for axes in filter(None, grid.axes.flat):
+        axes.tick_params(labelsize=8, pad=2)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+            axis.get_offset_text().set_size(8)
+            axis.label.set_size(9)
+        axes.xaxis.labelpad = 9  # leaves a line for a factor such as 1e6
+    grid.legend.set_title("")
+    grid.figure.set_layout_engine("constrained", wspace=0, hspace=0)
+    return grid
 
 
 def regions(pair: pd.DataFrame, y: pd.Series, choose: Choose, wrong: pd.Series) -> Axes:
