@@ -120,7 +120,7 @@ def test_categorical_codes_keep_their_zeros(read):
         ([*BASE["x"][:17] + 1, "can't say"], "missing", 17, 3),
         ([*range(700, 745, 3), "K7", "K8", "K9"], "missing", 15, 3),
         ([*range(700, 736, 3), *(f"K{n}" for n in range(6))], "exclude", 18, 2),
-        (["1", "2", "3+"] * 6, "categorical", 18, 4),
+        (["1", "2", ">2"] * 6, "categorical", 18, 4),
     ],
 )
 def test_following_the_advice(read, cells, advised, n_rows, n_predictors):
@@ -128,6 +128,10 @@ def test_following_the_advice(read, cells, advised, n_rows, n_predictors):
     _, changes = refusal_of(read, table)
     assert list(changes) == [advised]
     assert read(table, gaps="drop", **changes).features.shape == (n_rows, n_predictors)
+
+
+def test_counts_with_an_open_class_are_categories(read):
+    assert list(read(BASE.assign(z=["0", "1", "2+"] * 6)).features)[2:] == ["z: 1", "z: 2+"]
 
 
 def test_values_below_a_limit(read):

@@ -78,6 +78,14 @@ def test_a_code_is_found_among_scores():
     assert missing_codes(np.array([0, 1, 1, 0, 99, 99, np.nan])) == [99]
 
 
+def test_a_code_that_no_score_could_be_is_missing_unasked(read):
+    table = with_cells(TABLE.assign(score=[1, 4, 2, 5, 3] * 12), score={7: -99})
+    data = read(table, new="length,depth,mass,score\n50,12,80,-99\n")
+    assert len(data.features) == 59 and data.unknown["score"].isna().all()
+    assert "-99 in 'score' was read as missing" in data.cautions[0].fact
+    assert read(table, numeric="score").features["score"].min() == -99
+
+
 def test_wild_values_are_named_by_column_and_line(read):
     [caution] = read(with_cells(length={2: 512, 40: 4.9}, mass={7: 45321})).cautions
     assert caution.title == "Values far from the rest."

@@ -49,6 +49,11 @@ def _on_values(
             f"in {in_quotes(column.name for column in halved)}, stood in as half of that limit.",
             title="Values below a detection limit.",
         )
+    if coded := [f"{' or '.join(each.codes)} in {each.name!r}" for each in columns if each.codes]:
+        yield Caution(
+            f"Among small whole numbers, {first_few(coded, NAMED_IN_FINDING)} was read as missing.",
+            title="A code for missing values.",
+        )
     found = []
     for column in columns:
         is_wild = used & (column.levels is None and wild(column.values))

@@ -1,6 +1,5 @@
 """Say what is wrong with cells, and which changes of parameters would deal with it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
@@ -45,12 +44,10 @@ def unreadable(
             remedies["below_limit"] = "half"
         if cause == OTHER_MARK and not any(mark in cell for cell in cells):
             remedies["decimal"] = OTHER[mark]
+        if cause in (OTHER_MARK, UNREADABLE) and len(rows) <= MOST_TEXTS:
+            remedies["missing"] = {name: list(rows)}
         if cause != TOO_LITTLE and len(set(cells)) <= min(MOST_CATEGORIES, len(cells) / 3):
             remedies["categorical"] = [name]
-        if cause in (OTHER_MARK, UNREADABLE) and len(rows) <= MOST_TEXTS:
-            # A word such as "absent" most likely means no value, but 3+ is a category.
-            missing = {"missing": {name: list(rows)}}
-            remedies = remedies | missing if re.search(r"\d", min(rows)) else missing | remedies
         yield min(rows.values()), cause, remedies | {"exclude": [name]}
 
 

@@ -44,16 +44,28 @@ def _is_detached(code: float, values: np.ndarray, rest: np.ndarray) -> bool:
     return gap > max(width, abs(code) / 3)  # and so is 99 among years or percentages in the 90s
 
 
+def are_beyond_doubt(codes: list[float], rest: np.ndarray) -> bool:
+    """Tell whether codes can only mean no value, as -99 does among scores from 1 to 5.
+
+    Among measurements it might mean too little to measure, which is for the user to say.
+    """
+    return max(codes) <= -99 and bool(np.isin(rest[~np.isnan(rest)], range(SMALL_COUNT)).all())
+
+
 def wild(values: np.ndarray) -> np.ndarray:
     """Mark the values that a wide gap parts from most of the others."""
     distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) < FEWEST_DISTINCT:
+    if len(distinct) < FEWEST_DISTINCT or np.diff(distinct).max() < _densest_half(distinct):
         return np.zeros(len(values), dtype=bool)
-    half = len(distinct) // 2
     # This scale is linear near zero and logarithmic beyond, so that a long tail has no wide gaps.
     scaled = np.arcsinh(distinct / np.median(abs(distinct)))
-    densest_half = (scaled[half:] - scaled[:-half]).min()
-    piece = np.cumsum(np.diff(scaled, prepend=scaled[0]) > WILD_GAP * densest_half)
-    bulk = distinct[piece == piece[half]]
+    piece = np.cumsum(np.diff(scaled, prepend=scaled[0]) > WILD_GAP * _densest_half(scaled))
+    bulk = distinct[piece == piece[len(piece) // 2]]
     width = bulk[-1] - bulk[0]
     return (values < bulk[0] - width) | (values > bulk[-1] + width)
+
+
+def _densest_half(ordered: np.ndarray) -> float:
+    """Return the width of the shortest interval that holds half of the values."""
+    half = len(ordered) // 2
+    return float((ordered[half:] - ordered[:-half]).min())

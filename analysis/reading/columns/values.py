@@ -13,7 +13,7 @@ from analysis.reading import refusals
 from analysis.reading.cells import BREAK, Cells, as_text
 from analysis.reading.columns import spellings
 from analysis.reading.columns.decimals import AMBIGUOUS, OTHER, Marks, parse
-from analysis.reading.columns.detached import missing_codes
+from analysis.reading.columns.detached import are_beyond_doubt, missing_codes
 from analysis.reading.text import (
     BELOW_LIMIT,
     NO_LABEL,
@@ -29,6 +29,7 @@ from analysis.reading.wording import counted, first_few, in_quotes, span
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
 MOST_COMPARED = 2000  # more labels than this are ids, whose spellings nobody needs compared
 SLIP_RATIO = 50  # 1,234 is a slip for 1.234 if it is this many times the column's other numbers
+OPEN_CLASS = re.compile(r"\d+ ?(\+|or more)$")
 LETTER = re.compile(r"[^\W\d]")
 SYMBOL = re.compile("[%$€£¥]")
 
@@ -44,6 +45,7 @@ class Column:
     fix: refusals.Changes = field(default_factory=dict)  # the changes that would deal with that
     unread: int = 0  # how many of the NaN are faults and not gaps
     missing: list[str] = field(default_factory=list)  # the texts that were read as missing
+    codes: list[str] = field(default_factory=list)  # numbers that were read as missing unasked
     merged: list[str] = field(default_factory=list)  # such as "'male' as 'Male'"
     symbol: str = ""  # the % or currency sign that its numbers carry
     remarks: list[str] = field(default_factory=list)  # each opens a note that names the column
@@ -226,6 +228,10 @@ class Reader:
             return
         name, coded = column.name, np.isin(column.values, codes)
         texts, rest = list(map(as_text, codes)), column.values[~coded]
+        if are_beyond_doubt(codes, rest):
+            column.values[coded], column.codes = np.nan, texts
+            self.missing = refusals.merged(self.missing, {name: texts})  # for the new cases
+            return
         cause = (
             f"which may be a code for no value: apart from {' or '.join(texts)} in "
             f"{counted(coded.sum(), 'row')}, the column {span(rest)}"
@@ -254,8 +260,9 @@ def _are_numbers(
 ) -> bool:
     """Tell whether a column holds numbers, with some faults. Arrays describe its distinct cells."""
     bad = ~gap & ~good
-    if not (good & ~below).any() and below.any():
-        return False  # classes such as <18 and 18+
+    has_open_class = len(words) <= refusals.MOST_CATEGORIES and any(map(OPEN_CLASS.match, words))
+    if has_open_class or (below.any() and not (good & ~below).any()):
+        return False  # classes such as 1, 2 and 3+, or <18 and adult
     most_rows = counts[good].sum() >= max(counts[bad].sum(), 1)
     most_distinct = good.sum() > max(bad.sum(), 2)
     if most_rows or most_distinct:
