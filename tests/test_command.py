@@ -245,7 +245,7 @@ def test_an_interrupted_run_leaves_the_report_and_no_process(earlier, capsys, si
 def test_a_kernel_opens_no_port_under_a_long_tmpdir_and_its_death_takes_one_line(earlier):
     (long := earlier.parent / ("long" * 30)).mkdir()
     process, family = busy_run(earlier, TMPDIR=str(long))
-    kernel = next(each for each in family if "ipykernel_launcher" in each.cmdline())
+    kernel = next(each for each in family if "ipykernel_launcher" in " ".join(each.cmdline()))
     connection = json.loads(Path(kernel.cwd(), "kernel.json").read_bytes())
     mode = Path(connection["ip"]).parent.stat().st_mode
     kernel.kill()
