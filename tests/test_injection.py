@@ -32,7 +32,6 @@ def test_names_are_found_however_they_are_typed_and_helpers_are_left_alone():
     cell = "seed=0; half = 1000\nn_resamples: int = 2 * half\n# group = 'a'\nreading = {}"
     values = injection.injected(*lesson(cell), validate({"sheet": "b", "seed": 2}))
     assert values == {"seed": 2, "n_resamples": 2000, "reading": {"sheet": "b"}}
-    injection.refuse_lost_edits(dict([lesson(cell)]), DEFAULTS)
 
 
 @pytest.mark.parametrize(
@@ -72,3 +71,9 @@ def test_an_edit_saved_only_to_the_ipynb_is_seen(tmp_path):
     os.utime(source, (0, 0))
     source.with_suffix(".ipynb").write_bytes(chapters.as_bytes([new_code_cell("seed = 1")]))
     assert chapters.load(source).cells[0].source == "seed = 1"
+
+
+def test_a_lessons_table_brings_the_edits_of_the_results_notebook_along(monkeypatch):
+    monkeypatch.setattr(chapters, "load", lambda _: lesson("method = 'qda'")[1])
+    with pytest.raises(InputError, match=r'table = ".*fish\.csv", method = "qda"$'):
+        injection.refuse_lost_edits(dict([lesson("table = 'fish.csv'")]), DEFAULTS)

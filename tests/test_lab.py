@@ -132,3 +132,13 @@ def test_save_to_replaces_only_its_own_unedited_files(tmp_path):
     with pytest.raises(InputError, match=r"table-1\.csv has been edited.*another save_to"):
         save("means")
     assert command.contents(tmp_path) == before and before["notes.txt"] == b"mine"
+
+
+def test_an_answer_starts_collapsed_under_its_heading():
+    texts = ["## 1 Question", "### Show the answer", "Because."]
+    cells = [nbformat.v4.new_markdown_cell(text) for text in texts]
+    for cell in cells[1:]:
+        cell.metadata.tags = ["answer"]
+    notebook = nbformat.reads(chapters.as_bytes(cells).decode(), 4)
+    [heading] = [c for c in notebook.cells if c.metadata.get("jp-MarkdownHeadingCollapsed")]
+    assert heading.source == texts[1] and notebook.metadata.colab.collapsed_sections == [heading.id]

@@ -58,8 +58,8 @@ def as_bytes(cells: list[NotebookNode], **metadata: Any) -> bytes:
             cell.metadata.cellView = "form"
         if is_answer_heading(cell):
             cell.metadata.update({"jp-MarkdownHeadingCollapsed": True, "id": cell.id})
-            notebook.metadata.setdefault("colab", {"collapsed_sections": []})
-            notebook.metadata.colab.collapsed_sections.append(cell.id)
+            colab = notebook.metadata.setdefault("colab", NotebookNode(collapsed_sections=[]))
+            colab.collapsed_sections.append(cell.id)
     return nbformat.v4.writes(notebook).encode() + b"\n"
 
 

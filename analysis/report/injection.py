@@ -31,10 +31,15 @@ def injected(source: Path, notebook: NotebookNode, parameters: Parameters) -> di
 
 def refuse_lost_edits(notebooks: dict[Path, NotebookNode], parameters: Parameters) -> None:
     """Stop if a cell holds an edit that the run would override without having been told to."""
+    edits = {source: _edits(source, notebook) for source, notebook in notebooks.items()}
     values: dict[str, Any] = {}
+    if "table" not in parameters.model_fields_set and any("table" in e for e in edits.values()):
+        # A table brings in the results notebook, and would run no lesson unless it was asked for.
+        edits[RESULTS] = _edits(RESULTS, chapters.load(RESULTS))
+        values["chapters"] = parameters.chosen_chapters
     lost = []
-    for source, notebook in notebooks.items():
-        for name, value in _edits(source, notebook).items():
+    for source, edited in edits.items():
+        for name, value in edited.items():
             if name in parameters.model_fields_set:
                 values |= parameters.pick([name])
             else:
@@ -42,8 +47,6 @@ def refuse_lost_edits(notebooks: dict[Path, NotebookNode], parameters: Parameter
                 lost.append(f"{source.stem} sets {name} to {value!r}")
     if not lost:
         return
-    if "table" in values and parameters.chosen_chapters:  # a table alone would run no lesson
-        values["chapters"] = parameters.chosen_chapters
     command = advice.rerun(check(**values).resolved().pick(values))
     raise InputError(
         f"A run takes its parameters from the command, but {', and '.join(lost)}. "
@@ -55,16 +58,14 @@ def _edits(source: Path, notebook: NotebookNode) -> dict[str, Any]:
     """Return the cell's values that are not the defaults."""
     variables: dict[str, Any] = {}
     try:
-        defaults = injected(source, notebook, DEFAULTS)
         exec(_code(notebook), variables)
-        values = {name: variables[name] for name in defaults if name != "save_to"}
+        names = injected(source, notebook, DEFAULTS)
+        values = {name: variables[name] for name in names if name != "save_to"}
         values |= values.pop("reading", {})
-        changed = check(**values).changed(values)
+        return check(**values).changed(values)
     except Exception as error:  # the cell is the user's code
         message = f"The parameters cell of {source.stem} must hold plain values: {error}"
         raise InputError(message) from None
-    # A lesson's own default can differ from the command's: it has a number for "auto" resamples.
-    return {name: value for name, value in changed.items() if (name, value) not in defaults.items()}
 
 
 def _code(notebook: NotebookNode) -> str:

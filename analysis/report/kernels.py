@@ -29,9 +29,6 @@ from tqdm import tqdm
 from analysis.errors import InputError, Undefined
 from analysis.report.folder import copy_files
 
-# A kernel collects garbage as seldom as the command does.
-LAUNCH = f"""import gc, runpy; gc.set_threshold({gc.get_threshold()[0]})
-runpy.run_module("ipykernel_launcher", run_name="__main__", alter_sys=True)"""
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 LONGEST_SOCKET_PARENT = 70  # bytes; a socket's whole path may have about 100
 QUIET_SECONDS = 5  # between lines of progress, where the output is a file and not a terminal
@@ -146,7 +143,11 @@ class _Kernel:
             raise RuntimeError("stopped")
 
     def _manager_class(self, folder: Path, sockets: Path) -> type[AsyncKernelManager]:
-        launch = [sys.executable, "-P", "-c", LAUNCH, "-f", "{connection_file}"]
+        program = (
+            f"import gc, runpy; gc.set_threshold({gc.get_threshold()[0]}); "  # as the command's
+            "runpy.run_module('ipykernel_launcher', run_name='__main__', alter_sys=True)"
+        )
+        launch = [sys.executable, "-P", "-c", program, "-f", "{connection_file}"]
         environment = {"PYTHONSTARTUP": ""}
         if self.is_lesson:  # its matrices are small, and the other cores have lessons of their own
             environment |= ONE_THREAD | {"LOKY_MAX_CPU_COUNT": str(self.cores)}
