@@ -26,7 +26,6 @@ RESULTS_ONLY = (
     *("predict", "method", "components", "transform", "screen", "select", "threshold"),
     *("positive", "n_folds", "n_repeats"),
 )
-LESSON_RESAMPLES = 2000  # what "auto" comes to on a table as small as a lesson's
 PAPER_B_CELLS = [(30, p) for p in (10, 20, 30)] + [(100, p) for p in (10, 20, 30, 50, 70, 90)]
 
 Population = Literal["shift", "sparse", "correlated", "hidden"]
@@ -166,10 +165,7 @@ class Parameters(BaseModel):
 
     def for_lessons(self) -> dict[str, Any]:
         """The values as a lesson names them: it takes the reading options as one mapping."""
-        values = self.model_dump(mode="json") | {"reading": self.changed(READING)}
-        if self.n_resamples == "auto":
-            values["n_resamples"] = LESSON_RESAMPLES
-        return values
+        return self.model_dump(mode="json") | {"reading": self.changed(READING)}
 
     def resolved(self) -> "Parameters":
         """The same parameters with absolute paths, which hold in any working folder."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
 from analysis.models.units import Units
@@ -175,8 +176,6 @@ class Sample(Outline):
 
     @cached_property
     def cluster_means(self) -> "ClusterMeans":
-        from scipy import sparse  # only shrinkage by cluster needs it
-
         pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
         order = pairs.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
@@ -191,6 +190,12 @@ class Sample(Outline):
         """Values (K, p) from the middle of each group: the median of five spaced rows."""
         spaced = self.starts[:, None] + self.sizes[:, None] * np.arange(1, 10, 2) // 10
         return np.sort(self.x[spaced], axis=1)[:, 2]
+
+    @cached_property
+    def deviations(self) -> tuple[Array, Array]:
+        """Each row less its group's typical values (n, p), and the squares of those."""
+        deviations = self.x - self.typical[self.codes]
+        return deviations, deviations**2
 
     @cached_property
     def origin(self) -> Array:

@@ -144,7 +144,7 @@ class Comparison:
         procedure, leader = self.procedure, self.better[0]
         best = choose(procedure.sample, procedure.decision, "best")
         validation = None
-        if len(self.folds) * self._work(best) <= budget.RIVAL:
+        if len(self.folds) * self._work(best) <= budget.CURVE:
             [validation] = validate(procedure, [best], self.folds, keep_odds=False)
         halfway = (self.loss(self.own) + self.loss(self.others[leader])) / 2
         loses_gain = validation is None or self.loss(validation) > halfway

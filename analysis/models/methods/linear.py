@@ -1,7 +1,7 @@
 """What LDA and its variants share. They differ only in how they invert the pooled covariance."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -33,9 +33,14 @@ class Linear(Method):
         return next(self.fit_several([self], sample, counts))
 
     @staticmethod
-    def fit_several(methods: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Rules]:
+    def fit_several(
+        methods: Sequence[Any], sample: Sample, counts: Array, kept: Array | None = None
+    ) -> Iterator[Rules]:
+        """They share the moments. Each resample uses only the columns flagged in `kept` (B, p)."""
         positions, parts = [], []
         for where, moments in moments_of(sample, counts):
+            if kept is not None:  # a column whose variance is all noise gets no weight
+                moments = replace(moments, noise=np.where(kept[where], moments.noise, np.inf))
             positions.append(where)
             parts.append([_rules(moments, method.metric(moments)) for method in methods])
         if len(parts) == 1:

@@ -86,6 +86,9 @@ def _newton(design: Array, codes: Array) -> Array:
 
 def _curvature(design: Array, shares: Array, contrasts: Array) -> Array:
     """Return the Hessian of the loss: the sum over rows of Cov(contrasts) times x x'."""
+    if len(contrasts) == 2:  # Cov(contrasts) is then the number 2 p (1 - p)
+        weighted = design * np.sqrt(2 * shares.prod(axis=1, keepdims=True))
+        return weighted.T @ weighted
     expected, q = shares @ contrasts, design.shape[1]
     products = (expected[:, :, None] * design[:, None]).reshape(len(design), -1)
     by_group = np.array([(design * share[:, None]).T @ design for share in shares.T])

@@ -9,9 +9,10 @@ import numpy as np
 
 from analysis.models.arrays import Array
 from analysis.models.methods.base import CALL_WORK, Fit, Method, fit_all
+from analysis.models.methods.linear import Linear
 from analysis.models.rules import Assorted, Rules
 from analysis.models.sample import Sample
-from analysis.models.steps.base import Outcomes, RulesAfter, Step
+from analysis.models.steps.base import Outcomes, RulesAfter, Step, Subset
 
 # With fewer predictors than this, resamples often keep the same ones, and share a call.
 SHARED_CALLS_BELOW = 40
@@ -81,11 +82,37 @@ class Pipeline(Method):
 
 def _fit_after(
     outcomes: Outcomes, methods: Sequence[Method], sample: Sample, counts: Array
-) -> list[Assorted]:
+) -> Sequence[Rules]:
     """Fit each method after a step. Resamples in which the step came out alike share a call."""
+    if all(isinstance(each, Linear) for each in methods) and (union := _Union.of(outcomes)):
+        together = Linear.fit_several(methods, union.prepare(sample), counts, union.kept)
+        return [RulesAfter(union, rules, len(counts)) for rules in together]
     found = [Assorted([]) for _ in methods]
     for where, step in outcomes:
         fitted = fit_all(list(map(step.followed_by, methods)), step.prepare(sample), counts[where])
         for assorted, rules in zip(found, fitted, strict=True):
             assorted.parts.append((where, RulesAfter(step, rules, len(where))))
     return found
+
+
+class _Union(Subset):
+    """All the columns that any resample keeps, so that one call can fit every resample."""
+
+    kept: Array  # (B, columns) flags each resample's own
+
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> "_Union | None":
+        """Return None unless the outcomes are subsets that overlap enough to gain by it."""
+        subsets = [(where, step.columns) for where, step in outcomes if isinstance(step, Subset)]
+        if len(subsets) < 2:
+            return None
+        union = cls(np.unique(np.concatenate([columns for _, columns in subsets])))
+        if len(union.columns) > 2 * min(len(columns) for _, columns in subsets):
+            return None
+        union.kept = np.zeros((sum(len(where) for where, _ in subsets), len(union.columns)), bool)
+        for where, columns in subsets:
+            union.kept[where[:, None], union.columns.searchsorted(columns)] = True
+        return union
+
+    def times_selected(self, rules: Rules, count: int, p: int) -> Array:
+        return np.bincount(self.columns, self.kept.sum(axis=0), p)

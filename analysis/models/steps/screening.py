@@ -8,9 +8,10 @@ import numpy as np
 
 from analysis.errors import InputError
 from analysis.models.arguments import is_count
-from analysis.models.arrays import Array, equal_rows, reciprocal
+from analysis.models.arrays import Array, equal_rows
 from analysis.models.sample import Sample
 from analysis.models.steps.base import Listing, Outcomes, Step, Subset
+from analysis.models.steps.stepwise import Scatter
 from analysis.reading.wording import counted
 
 # The numbers that `best` tries. Where they tie the earliest wins, and a few dozen predictors make
@@ -76,16 +77,7 @@ def _explained_shares(sample: Sample, counts: Array) -> Array:
 
     It ranks the columns as F does. It is rounded, so that equal columns tie exactly.
     """
-    weights, sizes, x = counts.astype(float), sample.group_sizes(counts), sample.x - sample.origin
-    between, whole = np.zeros((2, len(counts), x.shape[1]))
-    for span, size in zip(sample.spans, sizes.T, strict=True):
-        sums = weights[:, span] @ x[span]
-        between += sums**2 / size[:, None]
-        whole += sums
-    correction = whole**2 / sizes.sum(axis=1, keepdims=True)
-    squares = weights @ x**2
-    total = squares - correction
-    return ((between - correction) * reciprocal(total, total > 1e-12 * squares)).round(12)
+    return np.square(Scatter(sample, counts).between).sum(axis=1).round(12)
 
 
 def _largest(values: Array, count: int) -> Array:

@@ -8,6 +8,7 @@ W for the predictors that are in, never the whole matrix.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from analysis.models.arrays import Array, diagonals, inverses, reciprocal
 from analysis.models.sample import Sample
@@ -36,8 +37,9 @@ def forward(sample: Sample, counts: Array, n_steps: int) -> list[Move]:
         move = search.best_entry()
         if (move.term == NONE).all():
             break
-        search.take(move)
         moves.append(move)
+        if len(moves) < n_steps:
+            search.take(move)
     return moves
 
 
@@ -68,18 +70,18 @@ def rao_f(log_lambda: Array, p: Array, q: int, v: Array) -> tuple[Array, Array]:
     return np.expm1(-log_lambda / power) * second / (p * q), second
 
 
-class _Scatter:
+class Scatter:
     """W and D of each resample, with every column scaled to a total sum of squares of 1."""
 
     def __init__(self, sample: Sample, counts: Array) -> None:
         self.counts, self.sizes = counts.astype(float), sample.group_sizes(counts)[:, :, None]
-        self.x = sample.x - sample.typical[sample.codes]
+        self.x, squares = sample.deviations
         sums = np.stack([self.counts[:, span] @ self.x[span] for span in sample.spans], axis=1)
         self.shifts = sums / np.sqrt(self.sizes)
         means = sums / self.sizes + (sample.typical - sample.origin)
         grand = (means * self.sizes).sum(axis=1, keepdims=True) / self.sizes.sum(1, keepdims=True)
         between = (means - grand) * np.sqrt(self.sizes)
-        within = np.maximum(self.counts @ self.x**2 - (self.shifts**2).sum(axis=1), 0)
+        within = np.maximum(self.counts @ squares - (self.shifts**2).sum(axis=1), 0)
         total = within + (between**2).sum(axis=1)
         noise = len(sample.x) * (8 * np.finfo(float).eps * np.abs(sample.typical).max(axis=0)) ** 2
         self.scale = np.sqrt(reciprocal(total, total > noise))
@@ -88,20 +90,26 @@ class _Scatter:
         self.ridge = RIDGE * (indicator | (within < RIDGE))
         self.variances = within + self.ridge
 
-    def rows(self, columns: Array, across: Array | slice = slice(None)) -> Array:
-        """Return the rows of W (B, q, p) for columns (B, q), or only their part `across`."""
-        x, (count, width) = self.x[:, across], columns.shape
-        weighted = self.x.T[columns] * self.counts[:, None]
-        rows = (weighted.reshape(count * width, -1) @ x).reshape(count, width, -1)
-        rows -= np.take_along_axis(self.shifts, columns[:, None], 2).mT @ self.shifts[:, :, across]
-        rows *= np.take_along_axis(self.scale, columns, 1)[:, :, None] * self.scale[:, None, across]
+    def rows(self, columns: Array) -> Array:
+        """Return one row of W (B, p) for each resample, given its column (B,)."""
+        own = np.arange(len(columns)), columns
+        rows = (self.x.T[columns] * self.counts) @ self.x
+        rows -= np.einsum("bk,bkp->bp", self.shifts[own[0], :, columns], self.shifts)
+        rows *= self.scale[own][:, None] * self.scale
+        rows[own] = self.variances[own]
         return rows
 
-    def block(self, columns: Array) -> Array:
-        """Return the square part of W (B, q, q) for columns (q,)."""
-        block = self.rows(np.tile(columns, (len(self.counts), 1)), columns)
-        diagonals(block)[:] = self.variances[:, columns]
-        return block
+    def text_rows(self, columns: Array, across: Array) -> Array:
+        """Return the part of W (B, q, len(across)) for a text column's q indicators.
+
+        They are nearly all zeros, so a sparse product saves a factor of q.
+        """
+        indicators, x = sparse.csr_array(self.x.T[columns]), self.x[:, across]
+        rows = np.array([indicators.multiply(times) @ x for times in self.counts])
+        rows -= self.shifts[:, :, columns].mT @ self.shifts[:, :, across]
+        rows *= self.scale[:, columns, None] * self.scale[:, None, across]
+        rows[:, np.arange(len(columns)), across.searchsorted(columns)] = self.variances[:, columns]
+        return rows
 
 
 class _Search:
@@ -111,12 +119,10 @@ class _Search:
     """
 
     def __init__(self, sample: Sample, counts: Array, tolerance: float) -> None:
-        self.sample, self.tolerance, self.scatter = sample, tolerance, _Scatter(sample, counts)
+        self.sample, self.tolerance, self.scatter = sample, tolerance, Scatter(sample, counts)
         self.widths, self.firsts = sample.terms.widths, sample.terms.firsts
-        self.blocks = {
-            t: self.scatter.block(sample.terms.columns(t))
-            for t in np.flatnonzero(self.widths > 1).tolist()
-        }
+        texts = {t: sample.terms.columns(t) for t in np.flatnonzero(self.widths > 1).tolist()}
+        self.blocks = {t: self.scatter.text_rows(own, own) for t, own in texts.items()}
         self.room = sample.distinct_rows(counts) - len(sample.sizes)  # the most that W's rank is
         self.resamples = np.arange(len(counts))
         self.inside = np.zeros((len(counts), len(self.widths)), dtype=bool)
@@ -131,9 +137,14 @@ class _Search:
             self.sample.terms.of_column[self.slots] == move.term[:, None]
         )
         self.slots[leaving], self.rows[leaving] = NONE, 0
-        widths = self.widths[move.term] * (moved & move.entered)
-        for offset in range(widths.max()):  # a term's columns are side by side
-            self._enter(np.where(offset < widths, self.firsts[move.term] + offset, NONE))
+        entering = moved & move.entered
+        columns = self.firsts[move.term]
+        single = entering & (self.widths[move.term] == 1)
+        self._enter(single, columns[single, None], self.scatter.rows(columns)[single, None])
+        for term in np.unique(move.term[entering & ~single]):
+            which, own = entering & (move.term == term), self.sample.terms.columns(term)
+            rows = self.scatter.text_rows(own, np.arange(self.sample.shape[1]))
+            self._enter(which, own, rows[which])
         self._solve()
 
     def best_entry(self, least_f: float = 0) -> Move:
@@ -162,14 +173,15 @@ class _Search:
         weighed = self.inverse_g @ gaps
         tolerable = (residual > self.tolerance * scatter.variances) & (scatter.scale > 0)
         inflation = reciprocal(residual, tolerable)
-        if self.tolerance > REDUNDANT:  # the columns that are in must keep their tolerance too
-            after = diagonals(self.inverse)[:, :, None] + slopes**2 * inflation[:, None]
-            tolerable &= (after * self.guarded[:, :, None]).max(axis=1) < 1 / self.tolerance
+        if self.tolerance > REDUNDANT:
+            tolerable &= self._spare_tolerances(slopes, inflation)
         tolerable &= np.einsum("bkj,bkj->bj", gaps, gaps) * inflation < SATURATED
         gain = np.einsum("bkj,bkj->bj", weighed, gaps) * inflation
         ratios, allowed = 1 / (1 + gain[:, self.firsts]), tolerable[:, self.firsts]
 
         for term, block in self.blocks.items():
+            if self.inside[:, term].all():
+                continue
             own = self.sample.terms.columns(term)
             partial = block - self.rows[:, :, own].mT @ slopes[:, :, own]
             diagonals(partial)[self.inside[:, term]] = 1  # nothing is left of a term that is in
@@ -177,6 +189,17 @@ class _Search:
             ratios[:, term] = 1 / np.maximum(np.linalg.det(np.eye(gaps.shape[1]) + change), 1)
             allowed[:, term] = scatter.scale[:, own].any(axis=1)
         return ratios, allowed
+
+    def _spare_tolerances(self, slopes: Array, inflation: Array) -> Array:
+        """Flag the columns (B, p) whose entry would leave those that are in their tolerance."""
+        before, limit = diagonals(self.inverse) * self.guarded, 1 / self.tolerance
+        # The sum of the rises bounds the largest, and nearly always settles it.
+        rises = np.einsum("bsj,bsj,bs->bj", slopes, slopes, self.guarded) * inflation
+        safe = before.max(axis=1, keepdims=True) + rises < limit
+        b, j = np.nonzero(~safe)
+        after = before[b] + slopes[b, :, j] ** 2 * self.guarded[b] * inflation[b, j, None]
+        safe[b, j] = after.max(axis=1) < limit
+        return safe
 
     def weakest(self) -> Move:
         """Find the term with the smallest F to remove. That F is infinite if no term is in."""
@@ -199,15 +222,16 @@ class _Search:
     def _f(self, ratios: Array, widths: Array, freedom: Array) -> Array:
         return rao_f(np.log(ratios), widths, len(self.sample.sizes) - 1, freedom)[0]
 
-    def _enter(self, columns: Array) -> None:
-        """Put a column (B,), or NONE, in an empty slot."""
-        if not (self.slots == NONE).any(axis=1).all():
-            self.slots = np.column_stack([self.slots, np.full(len(columns), NONE)])
-            self.rows = np.concatenate([self.rows, np.zeros_like(self.rows[:, :1])], axis=1)
-        rows = self.scatter.rows(columns[:, None])[:, 0]
-        rows[self.resamples, columns] = self.scatter.variances[self.resamples, columns]
-        empty = self.resamples, (self.slots == NONE).argmax(axis=1)
-        self.slots[empty], self.rows[empty] = columns, rows * (columns != NONE)[:, None]
+    def _enter(self, which: Array, columns: Array, rows: Array) -> None:
+        """Put q columns and their rows (b, q, p) into empty slots of the b flagged resamples."""
+        q = rows.shape[1]
+        lacking = q - (self.slots[which] == NONE).sum(axis=1).min(initial=q)
+        if lacking > 0:
+            self.slots = np.pad(self.slots, [(0, 0), (0, lacking)], constant_values=NONE)
+            self.rows = np.pad(self.rows, [(0, 0), (0, lacking), (0, 0)])
+        slots = (self.slots[which] != NONE).argsort(axis=1, kind="stable")[:, :q]
+        empty = self.resamples[which, None], slots
+        self.slots[empty], self.rows[empty] = columns, rows
 
     def _solve(self) -> None:
         """Compute W_SS^-1, W_SS^-1 D_S' and G^-1 for the columns that are in."""
