@@ -128,7 +128,7 @@ def test_copies_of_rows_in_clusters_count_as_the_rows_themselves():
     X, y = oracle.uneven(200, 40)
     single = leave_one_out(X, y)
     copied = leave_one_out(X.repeat(5, 0), y.repeat(5), clusters=np.arange(1000) // 5)
-    assert copied.interval == pytest.approx(single.interval, abs=0.006)
+    assert copied.interval == pytest.approx(single.interval, abs=0.001)
 
 
 def test_no_mistake_in_seven_sites_beats_guessing():

@@ -61,11 +61,6 @@ def wilson(share: float, cases: float) -> Interval:
     return low if share > 0 else 0.0, high if share < 1 else 1.0
 
 
-def share_interval(flags: Any, clusters: Any = None) -> Interval:
-    """Return Wilson's interval for the share of rows that are flagged, allowing for clusters."""
-    return Share.of(flags, clusters).interval
-
-
 def design_effect(flags: Array, clusters: Any) -> float:
     """Return the variance of the share between clusters, over that for independent rows.
 
