@@ -102,7 +102,7 @@ def test_a_group_labelled_unknown_holds_cases_to_classify(read):
     data = read(table, new="group,length,depth,mass\nUNKNOWN,50,12,80\nelm,50,12,80\n")
     assert (data.groups.nunique(), len(data.unknown)) == (2, 5)
     assert data.cases.groups.tolist()[-2:] == [None, "elm"]
-    assert "categorical = ['group']" in data.cautions[0].advice
+    assert "categorical = ['group']" in str(data.cautions[0])
     assert "Unknown" in set(read(table, categorical="group").groups)
     assert set(read(TABLE.replace("elm", "unknown")).groups) == {"oak", "unknown"}
 
@@ -167,6 +167,11 @@ def test_a_second_header_is_matched_by_name_or_refused(read):
     assert read(top + moved.to_csv(index=False)).features.equals(read(TABLE).features)
     with pytest.raises(InputError, match=r"line 27 .* header of a second table"):
         read(top + bottom.rename(columns={"mass": "girth"}).to_csv(index=False))
+
+
+def test_a_case_may_hold_the_names_of_columns(read):
+    rows = "".join(f"{'ab'[n % 2]},{'ab'[n % 3 > 0]},{n * n % 11}\n" for n in range(12))
+    assert len(read("a,b,x\n" + rows, "a").features) == 12
 
 
 def test_true_and_false_match_one_and_zero(tmp_path):

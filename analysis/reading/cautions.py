@@ -65,7 +65,7 @@ def _on_values(
             found.append(f"{column.name!r} {rest}, apart from {first_few(named, NAMED_IN_FINDING)}")
     if found:
         yield Caution(
-            "Values far from the rest of their column were used as they stand: "
+            "Some outlying values were used as they stand: "
             f"{first_few(found, NAMED_IN_FINDING, '; ')}.",
             "Check them, since a few such values can move the whole rule.",
             title="Values far from the rest.",
@@ -77,8 +77,9 @@ def _on_groups(cells: Cells, grouping: Column) -> Iterator[Caution]:
     if unknown := list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing)):
         yield Caution(
             f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",
-            f"To keep them as a group, add {advice.setting(categorical=[grouping.name])}.",
+            "To keep them as a group, add",
             title="Cases of unknown group.",
+            setting=advice.setting(categorical=[grouping.name]),
         )
     if sums := [label for label in labels if SUMMARY.fullmatch(fold(label))]:
         yield Caution(

@@ -18,9 +18,10 @@ class Caution(NamedTuple):
     fact: str
     advice: str = ""
     title: str = "A caution about the file."
+    setting: str = ""  # from `advice.setting`; it ends the advice, and the page shows it as code
 
     def __str__(self) -> str:
-        return f"{self.fact} {self.advice}".strip()
+        return f"{self.fact} {self.advice} {self.setting}".strip()
 
 
 def shorten(text: str) -> str:

@@ -68,8 +68,8 @@ def checksum(source: Source, cells: Cells) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     digest = hashlib.sha256()
     for name, column in cells.columns.items():
-        digest.update(f"\n{name}\n".encode())
-        digest.update(column.encode() if isinstance(column, str) else column.tobytes())
+        content = column.encode(errors="replace") if isinstance(column, str) else column.tobytes()
+        digest.update(f"\n{name!a}\n".encode() + content)
     return digest.hexdigest()
 
 

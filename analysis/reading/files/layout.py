@@ -107,8 +107,7 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
     ragged = []
     for place, row in rows:
         has_title = row[0].casefold() in words or row[-1].casefold() in words
-        n_titles = len(words.intersection(map(fold, row))) if has_title else 0
-        if row == titles or n_titles > max(len(words) / 2, 1):
+        if row == titles or (has_title and _is_header(row, titles)):
             order = _order_of_columns(cells, place, row, titles)
             cells.non_cases[place] = "a second header"
             continue
@@ -133,6 +132,13 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
             f"{cells.file} has {width} columns, but {first_few(ragged)}. Mend or remove each such "
             f"row, or name the separator, as in {advice.setting(separator=';')}."
         )
+
+
+def _is_header(row: list[str], titles: list[str]) -> bool:
+    """Tell whether most of a row's cells are the header's, and none of the others a number."""
+    found = set(map(fold, row)) - {""}
+    others = found.difference(map(fold, titles))
+    return len(found - others) > max(len(others), 1) and not any(map(is_numeral, others))
 
 
 def _is_remark(row: list[str], width: int) -> bool:

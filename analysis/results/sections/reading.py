@@ -9,13 +9,17 @@ from analysis.results.result import Result
 def show(result: Result) -> None:
     data = result.data
     output.appendix("How the file was read", "reading")
-    if not data.notes:
+    notes = [*(caution.fact for caution in data.cautions), *data.notes]
+    if not notes:
         say("Every row and column was used as it stands.")
-    say("\n".join(f"- {name(note)}" for note in data.notes))
+    say("\n".join(f"- {name(note)}" for note in notes))
     if len(data.left_out):
         say("`left_out.csv` lists every row and column that was left out, with the reason.")
 
 
 def headlines(result: Result) -> None:
     for caution in result.data.cautions:
-        finding(caution.title, name(caution), section="reading")
+        text = f"{name(caution.fact)} {name(caution.advice)}"
+        if caution.setting:
+            text += f" {output.code(caution.setting)}."
+        finding(caution.title, text, section="reading")
