@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import f_oneway
 
 from analysis.errors import InputError
-from analysis.reading.rows import likeness
+from analysis.reading.rows import correlation as correlations
 
 
 def clustered(sizes, p=5, correlation=0.6, spanning=False, seed=0):
@@ -58,9 +58,9 @@ def test_clusters_are_found_in_shuffled_rows(read, kind, features, spanning):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "p", "correlation"), [([20] * 6, 1, 0.7), ([2] * 10, 2000, 0.1), ([30] * 20, 5, 0.05)]
+    ("sizes", "p", "correlation"), [([2] * 10, 2000, 0.1), ([30] * 20, 5, 0.05)]
 )
-def test_few_wide_or_weak_clusters(read, sizes, p, correlation):
+def test_wide_or_weak_clusters(read, sizes, p, correlation):
     table, cluster = clustered(sizes, p, correlation)
     assert_divides_as(read(table.assign(u=cluster)).clusters, cluster)
 
@@ -84,8 +84,8 @@ def test_sessions_are_gathered_by_person(read):
     assert_divides_as(read(table.assign(u=names)).clusters, person)
 
 
-def test_numbers_of_subjects_never_predict_their_group(read):
-    table, cluster = clustered(SIZES, correlation=0)
+def test_numbers_of_equal_sets_never_predict_their_group(read):
+    table, cluster = clustered([5] * 12, correlation=0)
     assert "u" not in read(table.assign(u=cluster).sample(frac=1, random_state=0)).features
 
 
@@ -164,7 +164,7 @@ def with_island(table, rng):
 def with_region(table, rng):
     region = rng.integers(0, 13, len(table))
     table.iloc[:, :4] += rng.normal(size=(13, 4))[region]
-    return table.assign(region=["Land " + chr(65 + n) for n in region])
+    return table.assign(region=["Land" + chr(97 + n) for n in region])
 
 
 def with_optimum(table, rng):
@@ -197,12 +197,14 @@ def test_no_false_alarm(read, kind, order):
     keys = {"none": [], "last": names[-1:], "two keys": ["group", names[-1], "x0"], "total": ["t"]}
     table = table.assign(t=table["x0"] + table["x1"]).sort_values(keys[order]).drop(columns="t")
     data = read(table)
-    assert data.clusters is None and data.runs is None
+    assert data.clusters is None and data.sets is None
+    if kind not in ("ratio", "ratings"):  # sorting brings their equal rows together
+        assert data.runs is None
 
 
-def test_likeness_of_one_predictor_is_the_analysis_of_variance():
+def test_the_intraclass_correlation_of_one_predictor_is_the_analysis_of_variance():
     table, cluster = clustered([4] * 9, p=1)
     values = table[["x0"]].to_numpy() - table["x0"].mean()
-    found = likeness.of_sets(values, cluster.to_numpy(), np.ones((36, 1)), 0)
+    found = correlations.intraclass_correlation(values, cluster.to_numpy(), np.ones((36, 1)))
     ratio, p_value = f_oneway(*values.reshape(9, 4))
-    assert (found.correlation, found.p_value) == pytest.approx(((ratio - 1) / (ratio + 3), p_value))
+    assert found == pytest.approx(((ratio - 1) / (ratio + 3), p_value))

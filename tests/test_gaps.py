@@ -55,5 +55,12 @@ def test_no_group_vanishes_unnamed(read, table):
 def test_the_groups_of_new_cases_are_kept(read, table):
     table.loc[0, "group"] = None
     data = read(table, new="Group,x,y,sex\n3.0,1,2,f\n,,,\n,1,2,f\n9,1,2,m\n07,1,2,m\n")
-    assert data.cases.groups.tolist() == [None, 3, None, "9", 7]
-    assert data.cases.labels.tolist() == [1, 1, 3, 4, 5]
+    assert data.cases.groups.tolist() == [None, 3, None, None, "9", 7]
+    assert data.cases.labels.tolist() == [1, 1, 2, 3, 4, 5]
+
+
+def test_a_new_case_gets_the_commonest_level_if_the_table_has_no_gap_there(read, table):
+    table.loc[::3, "x"] = np.nan
+    table["sex"] = np.resize(["f", "m", "m", "x", "m", "f", "m"], 100)
+    data = read(table, new="x,y,sex\n1,2,\n")
+    assert data.unknown.filter(like="sex").to_dict("list") == {"sex: m": [1], "sex: x": [0]}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from analysis.advice import setting
 from analysis.reading import cautions, notes
 from analysis.reading.cells import Cells
 from analysis.reading.columns import identifiers
@@ -12,37 +13,40 @@ from analysis.reading.columns.predictors import Predictor, encode
 from analysis.reading.columns.suitable import COUNTER, NAMING
 from analysis.reading.columns.values import Reader
 from analysis.reading.data import Data
-from analysis.reading.rows.gaps import filled, telling
+from analysis.reading.rows.clusters import Sets
+from analysis.reading.rows.gaps import filled, informative_missingness
 from analysis.reading.rows.usable import losses, row_reasons
-from analysis.reading.training import Training
-from analysis.reading.unknown import Cases, gather, on_unknown, own_cases
-from analysis.reading.wording import LISTED, Caution, counted, first_few, in_quotes, option
+from analysis.reading.training import MARKS_SETS, Training
+from analysis.reading.unknown import RawCases, gather, own_cases
+from analysis.reading.wording import LISTED, Caution, counted, first_few, in_quotes
 
-CLUSTER_SOURCES = {
+SET_SOURCES = {
     "named": "as {name!r} marks them",
-    "column": "found because rows that share a value of {name!r} are alike",
-    "stem": "found because rows that share the stem of {name!r} are alike",
-    "repeats": "found because rows repeat exactly, more often than chance explains",
+    "column": "one for each value of {name!r}",
+    "stem": "whose ids in {name!r} differ only in the replicate",
+    "repeats": "of exact copies, which are more common than chance explains",
 }
 
 
 def ids_and_labels(reader: Reader, training: Training, id: str | None) -> tuple[pd.Index, pd.Index]:
-    """How the user knows each row, and how a hand-out may name it."""
+    """Return the ids by which the user knows the rows, and the labels that a page may show.
+
+    Unless the user names it, a column gives labels only if it counts from 0 or 1. Any other number
+    may be that of a person's record.
+    """
     cells, reasons = reader.cells, training.reasons
     numbers = np.arange(1, len(cells.places) + 1)
     if id:
         ids = identifiers.named_ids(cells, id, numbers)
         return ids, ids
-    counters = [name for name in reasons if reasons[name] == COUNTER]
-    names = [name for name in reasons if reasons[name] in NAMING]
+    names = [cells.row_names] if cells.row_names else []
+    names += [name for name in reasons if reasons[name] in (*NAMING, MARKS_SETS)]
     names += filter(identifiers.ID_NAME.fullmatch, reasons)
-    if training.sets and training.sets.source == "stem":
-        names.append(training.sets.name)
-    if cells.row_names:
-        names.insert(0, cells.row_names)
-        if identifiers.is_counter(reader.column(cells.row_names), training.grouping.values):
-            counters.insert(0, cells.row_names)
-    return identifiers.row_ids(cells, names, numbers), identifiers.row_ids(cells, counters, numbers)
+    counters = [name for name in names if name == cells.row_names or reasons[name] == COUNTER]
+    labels = identifiers.row_ids(cells, counters, numbers)
+    if labels.dtype.kind != "i" or labels.min() > 1:
+        labels = pd.Index(numbers, name="row")
+    return identifiers.row_ids(cells, names, numbers), labels
 
 
 def assemble(
@@ -52,8 +56,9 @@ def assemble(
     groups: pd.Series,
     ids: pd.Index,
     labels: pd.Index,
-    new: Cases | None,
+    new: RawCases | None,
 ) -> Data:
+    """Encode the predictors of the rows in use, and gather the notes on how they were chosen."""
     grouping, columns, rows = training.grouping, training.columns, training.rows
     whole = [filled(column, column, rows.used) for column in columns] if rows.fill else columns
     predictors = [Predictor.of(column, rows.used) for column in whole]
@@ -69,7 +74,8 @@ def assemble(
         left_out.append(("row", str(label), fate))
 
     n_gaps = {column.name: column.gaps[rows.used].sum() for column in columns}
-    sets, runs, index = training.sets, training.runs, groups.index
+    clusters, sets, runs, index = training.clusters, training.sets, training.runs, groups.index
+    column_of = {name: each.name for each in predictors for name in each.names}
     return Data(
         name=cells.file,
         checksum=sha256,
@@ -77,61 +83,86 @@ def assemble(
         features=encode(predictors, whole, rows.used, index),
         groups=groups,
         row_labels=labels[rows.used],
-        clusters=pd.Series(sets.codes + 1, index, name=sets.name) if sets else None,
-        cluster_source=sets.source if sets else None,
+        row_numbers=np.flatnonzero(rows.used) + 1,
+        clusters=_members(clusters, index),
+        cluster_source=clusters.source if clusters else None,
+        sets=_members(sets, index),
+        set_source=sets.source if sets else None,
         runs=None if runs is None else pd.Series(runs + 1, index, name="run"),
+        columns=_column_table(cells, training),
+        feature_columns=pd.Series(column_of),
         cases=unknown,
         left_out=pd.DataFrame(left_out, columns=["kind", "name", "reason"], dtype=str),
         losses=losses(grouping, rows, groups),
         gaps=rows.treatment,
         filled=pd.Series({name: count for name, count in n_gaps.items() if count}, dtype=int),
-        informative_gaps=telling(columns, grouping, rows.grouped),
+        informative_gaps=informative_missingness(columns, grouping, rows.grouped),
         notes=[
             *notes.on_file(cells, [grouping, *columns], left_out),
             *_notes(cells, training, predictors),
             *(new.notes if new else []),
-            *on_unknown(unknown),
         ],
         cautions=[*_cautions(training), *cautions.gather(cells, grouping, columns, rows.used)],
     )
 
 
-def _notes(cells: Cells, training: Training, predictors: list[Predictor]) -> list[str]:
-    """Indicators, filled gaps and clusters."""
-    notes = []
+def _members(sets: Sets | None, index: pd.Index) -> pd.Series | None:
+    return pd.Series(sets.codes + 1, index, name=sets.name) if sets else None
+
+
+def _column_table(cells: Cells, training: Training) -> pd.DataFrame:
+    """Describe each column. Only a predictor has a range, since other numbers may be ids."""
+    described = {}
+    for column in [training.grouping, *training.columns, *training.unused]:
+        reason = training.reasons.get(column.name)
+        role = "group" if column is training.grouping else "left out" if reason else "predictor"
+        values = column.values[~column.gaps]
+        lowest = highest = distinct = np.nan
+        if role == "predictor" and column.levels is None:
+            lowest, highest = values.min(), values.max()
+        else:
+            distinct = len(pd.unique(values))
+        missing = column.gaps.sum() - column.unread
+        described[column.name] = [role, reason or "", lowest, highest, distinct, missing]
+    headings = ["role", "reason", "lowest", "highest", "distinct", "missing"]
+    table = pd.DataFrame.from_dict(described, orient="index", columns=headings)
+    return table.loc[[name for name in cells.columns if name in described]].rename_axis("column")
+
+
+def _notes(cells: Cells, training: Training, predictors: list[Predictor]) -> Iterator[str]:
+    """Yield the notes on indicators, filled values and the rows that belong together."""
     references = {each.name: each.levels[0] for each in predictors if each.levels}
     if text := [f"{name!r} (against {level!r})" for name, level in references.items()]:
-        notes.append(f"Text became 0/1 indicators, each against a reference: {first_few(text)}.")
+        yield f"Text became 0/1 indicators, each against a reference: {first_few(text)}."
     if coded := [name for name in references if name in cells.value_labels][:LISTED]:
-        notes.append(f"If the codes behind labels are scores, use {option('numeric', coded)}.")
-    if n_filled := int((training.rows.used & training.rows.gappy).sum()):
-        notes.append(
-            f"Filled the gaps in {counted(n_filled, 'row')}: a number with its column's median, "
-            "and text with a level of its own. To drop those rows, use --set gaps=drop."
+        yield f"If the codes behind labels are scores, use {setting(numeric=coded)}."
+    if n_filled := int((training.rows.used & training.rows.incomplete).sum()):
+        yield (
+            f"Filled the missing values in {counted(n_filled, 'row')}: a number with its column's "
+            f"median, and text with a level of its own. To drop those rows, use "
+            f"{setting(gaps='drop')}."
         )
-    if sets := training.sets:
-        why = CLUSTER_SOURCES[sets.source].format(name=sets.name)
-        overrule = "" if sets.source == "named" else " To overrule that, use --cluster none."
-        notes.append(f"The rows form {counted(sets.codes.max() + 1, 'cluster')}, {why}.{overrule}")
+    for noun, sets in (("cluster", training.clusters), ("set", training.sets)):
+        if sets:
+            how = SET_SOURCES[sets.source].format(name=sets.name)
+            yield f"The rows form {counted(len(sets.sizes), noun)}, {how}."
     if training.runs is not None:
-        notes.append(
-            "Neighbouring rows are alike. If some are of one person, specimen or batch, name the "
-            "column that says so with --cluster."
-        )
-    return notes
+        yield "Neighbouring rows are alike, so the analysis also tries holding out runs of them."
 
 
 def _cautions(training: Training) -> Iterator[Caution]:
-    if training.sets and training.sets.n_blank:
+    if (clusters := training.clusters) and clusters.n_blank:
         yield Caution(
-            f"{training.sets.name!r} is blank in {counted(training.sets.n_blank, 'row')}, each "
-            "taken as a cluster of its own.",
+            f"{clusters.name!r} is blank in {counted(clusters.n_blank, 'row')}, each taken as a "
+            "cluster of its own.",
             "If they belong with others, the error may be too low.",
+            title="Some rows have no cluster.",
         )
     if training.suspects:
         yield Caution(
             f"The predictors include what looks like a counter or an identifier: "
             f"{in_quotes(training.suspects)}.",
             "If it follows the groups only in this table, the error is too low: take it out of "
-            "--features.",
+            "the features.",
+            title="A predictor may be an id.",
         )

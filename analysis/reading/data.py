@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from analysis.reading.unknown import Unknown
+from analysis.reading.unknown import Cases
 from analysis.reading.wording import Caution, counted
 
 
@@ -23,17 +24,25 @@ class Data:
     features: pd.DataFrame  # rows by predictors, all float64
     groups: pd.Series
     row_labels: pd.Index  # the row's number, a counter, or the column named as `id`
+    row_numbers: np.ndarray  # each row's position among the file's cases, from 1
 
-    clusters: pd.Series | None  # numbers from 1, under the name of the column that marks them
+    # Rows that belong together. Each series holds numbers from 1, and is named after its column.
+    clusters: pd.Series | None  # subjects and the like, which decide the headline
     cluster_source: str | None  # "named", "column", "stem" or "repeats"
-    runs: pd.Series | None  # numbers from 1, if neighbours are alike and nothing names clusters
+    sets: pd.Series | None  # a few sites or batches, which a refit tries holding out
+    set_source: str | None
+    runs: pd.Series | None  # neighbours that are alike, which a refit tries too
 
-    cases: Unknown  # the cases to classify
+    # A row for each column of the file: its role, the reason, its lowest and highest value (of a
+    # numeric predictor), its number of distinct values (of any other), and how many are missing.
+    columns: pd.DataFrame
+    feature_columns: pd.Series  # the file's column behind each feature
+    cases: Cases  # the cases to classify
     left_out: pd.DataFrame  # kind ("row" or "column"), name, reason
     losses: pd.DataFrame  # for every group in the file: rows read, used, dropped and filled
-    gaps: str | None  # "drop" or "fill", if there are any
+    gaps: str | None  # "drop" or "fill", if there are missing values
     filled: pd.Series  # the number of cells filled, by column
-    informative_gaps: list[str]  # columns whose gaps follow the group
+    informative_gaps: list[str]  # columns whose missing values follow the group
     notes: list[str]
     cautions: list[Caution]
 

@@ -15,13 +15,14 @@ VALIDATION_KEYS = ["scheme", "error", "interval", "standard_interval", "baseline
 
 
 def sections(result: Result) -> Section:
-    """The top-level keys, in plain types. One that does not apply is left out."""
+    """Return the top-level keys. One that does not apply is left out, but for `rests_on`."""
     found = {
         "data": _data(result.data),
         "method": result.model.method,
         "errors": _errors(result),
         "quoted": _validation(result.quoted),
         "by_row": result.by_row and _validation(result.by_row),
+        "by_sets": result.by_sets and _validation(result.by_sets),
         "by_runs": result.by_runs and _validation(result.by_runs),
         "fit": _fit(result.model),
         "selection": _selection(result),
@@ -30,7 +31,18 @@ def sections(result: Result) -> Section:
         "threshold": _threshold(result),
         "test": _test(result),
     }
-    return {key: in_plain_types(section) for key, section in found.items() if section is not None}
+    found = {key: section for key, section in found.items() if section is not None}
+    rests_on = result.rests_on and {
+        "column": result.rests_on.column,
+        "error": result.rests_on.error,
+    }
+    return in_plain_types(found | {"rests_on": rests_on, "held_out": _held_out(result)})
+
+
+def _held_out(result: Result) -> Section:
+    """Say what the quoted figure holds out, and which question it answers."""
+    unit = result.unit
+    return {"unit": unit.noun, "count": unit.count, "column": unit.column, "for": result.question}
 
 
 def _data(data: Data) -> Section:
@@ -45,6 +57,7 @@ def _data(data: Data) -> Section:
         "cautions": list(map(str, data.cautions)),
         "cluster": None if data.clusters is None else data.clusters.name,
         "n_clusters": None if data.clusters is None else data.clusters.nunique(),
+        "sets": None if data.sets is None else data.sets.name,
         "gaps": data.gaps,
         "losses": data.losses.to_dict("index"),
     }
@@ -64,7 +77,7 @@ def _errors(result: Result) -> Section:
 
 
 def _validation(validation: Validation | None) -> Section:
-    """Where there is no honest error rate, the keys stay and their values are None."""
+    """Describe a validation. Where there is no honest error rate, every value is None."""
     if validation is None:
         return dict.fromkeys([*VALIDATION_KEYS, "by_group", "confusion"])
     return {key: getattr(validation, key) for key in VALIDATION_KEYS} | {

@@ -1,15 +1,12 @@
 """The one analysis of a run: the rule, the error to quote, and what the report sets beside it."""
 
-from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.errors import Undefined
-from analysis.models.arguments import with_clusters
+from analysis.errors import InputError, Undefined
 from analysis.models.model import Model
 from analysis.models.procedure import FITTING, Procedure
 from analysis.parameters import ANALYSING, DEFAULTS
@@ -17,35 +14,47 @@ from analysis.reading.data import Data
 from analysis.resampling import budget, plans, roc
 from analysis.resampling.bootstrap import Bootstrap, resample
 from analysis.resampling.outcome import Validation
-from analysis.resampling.quoting import Quote, quote
+from analysis.results import doubts
 from analysis.results.comparison import Comparison
 from analysis.results.curve import error_curve
-from analysis.results.new_cases import Holdout, classify_unknown, holdout
+from analysis.results.doubts import Estimate, Reliance, Unit
+from analysis.results.new_cases import TestSet, classify, score_test_set
 from analysis.results.verdicts import against_guessing
 
-THREADED = 300  # rows and predictors
+THREADED = 300  # rows and predictors; on smaller matrices, more threads gain nothing
 
 
 def analyse(data: Data, **options: Any) -> "Result":
     """Fit and validate a table that `read_table` has read, spending what its size allows.
 
     The options are the report's parameters for the rule and its error: method, priors,
-    components, select, threshold, positive, seed, n_resamples, stratified, n_folds and n_repeats.
+    components, transform, screen, select, threshold, positive, seed, n_resamples, stratified,
+    n_folds and n_repeats.
     """
+    if not isinstance(data, Data):
+        raise InputError(
+            f"analyse() takes what read_table returns, not a {type(data).__name__}. Name the "
+            'column of groups there, as in analyse(read_table(frame, group="species")).'
+        )
     if unknown := options.keys() - ANALYSING:
         raise TypeError(f"analyse() got an unexpected keyword argument {unknown.pop()!r}")
-    # On small matrices more threads gain nothing, and they crawl if another program wants a core.
     with threadpool_limits(1 if min(data.features.shape) < THREADED else None):
         return Result(data, DEFAULTS.pick(ANALYSING) | options)
 
 
 class Result:
-    """A member is None where the table does not call for it; `skipped` has any other reason."""
+    """A fitted rule, its error, and the tests of the doubts about that error.
+
+    An attribute is None if the table does not call for it. If it is None for another reason,
+    `skipped` gives that reason.
+    """
 
     quoted: Validation | None = None  # the headline; None if a group lies in one cluster
-    by_row: Validation | None = None  # as if the rows of a cluster were independent
-    by_runs: Validation | None = None  # holding out runs of neighbouring rows
-    leave_one_out: Validation | None = None  # usually the same
+    by_row: Validation | None = None  # holding out single rows, where the headline does not
+    by_sets: Validation | None = None  # holding out each of `data.sets`
+    by_runs: Validation | None = None  # holding out each of `data.runs`
+    rests_on: Reliance | None = None  # a column without which half of the advantage goes
+    leave_one_out: Validation | None = None  # the same as `quoted`, unless k-fold replaces it
     rivals: Comparison | None = None  # other methods on the same folds
     bootstrap: Bootstrap | None = None
     curve: pd.DataFrame | None = None  # the left-out error against the number of predictors
@@ -59,19 +68,19 @@ class Result:
         chosen = {name: options[name] for name in FITTING}
         self.procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
         self.model = Model.of(self.procedure)
-        sample = self.procedure.sample
-        self.lone_groups = list(sample.lone_groups)
-        if sample.units.clustered:
-            self.by_row = self._quote(self._with_units(None)).quoted
-        if self.lone_groups:
+        data.cases.require(self.model.needs)
+        self.lone_groups = list(self.procedure.sample.lone_groups)
+
+        self.unit = Unit("rows", None, len(data.groups))  # what the quoted figure holds out
+        self.estimates: list[Estimate] = []  # one for each way of holding rows out
+        lead = self._test_doubts()
+        if lead is None:
             return
-        if data.runs is not None:
-            with suppress(Undefined):  # a group may lie in one run
-                self.by_runs = self._quote(self._with_units(data.runs)).quoted
-        self.quoted, self.leave_one_out, reason = self._quote(self.procedure)
+        self.quoted, self.leave_one_out, reason = lead.quote
         if reason:
             self.skipped["leave-one-out"] = reason
-        other_plans = [self._with_units(data.runs)] if self.by_runs else []
+        self.rests_on = doubts.rests_on(data, lead, self.model, options)
+        other_plans = [each.procedure for each in self.estimates if each is not lead]
         self.rivals = Comparison(self.procedure, self.model, self.quoted, other_plans, options)
         self.skipped |= self.rivals.skipped
         self._bootstrap()
@@ -79,6 +88,52 @@ class Result:
             self.curve, self.curve_scheme = error_curve(self.procedure, self.model, options)
         except Undefined as cause:
             self.skipped["curve"] = str(cause)
+
+    def _test_doubts(self) -> Estimate | None:
+        """Validate with each kind of unit held out, and adopt and return the one that leads."""
+        data = self.data
+        by_row = first = doubts.hold_out(self.procedure, self.unit, self.options)
+        if self.procedure.sample.units.clustered:
+            self.unit = Unit.of(data.clusters, data.cluster_source)
+            first = doubts.hold_out(self.procedure, self.unit, self.options)
+        self.by_row = by_row.validation if by_row and by_row is not first else None
+        if first is None:
+            return None
+
+        by_sets, by_runs = self._try(data.sets, data.set_source), self._try(data.runs, "runs")
+        self.by_sets = by_sets.validation if by_sets else None
+        self.by_runs = by_runs.validation if by_runs else None
+        self.estimates = [each for each in (first, by_sets, by_runs) if each]
+        lead = doubts.leading(first, self.estimates[1:], self.model)
+        if lead is not first:
+            self.unit, self.procedure = lead.unit, lead.procedure
+            self.model = Model.of(self.procedure)  # shrinkage and inner choices go by the units
+            self.by_row = by_row.validation if by_row else None
+        return lead
+
+    def _try(self, members: pd.Series | None, source: str | None) -> Estimate | None:
+        if members is None:
+            return None
+        return doubts.hold_out(self.procedure, Unit.of(members, source), self.options)
+
+    @property
+    def sets(self) -> Unit | None:
+        """The few sets that the rows fall into, whether or not they can be held out."""
+        return None if self.data.sets is None else Unit.of(self.data.sets, self.data.set_source)
+
+    @property
+    def question(self) -> str:
+        """The question that the quoted figure answers, such as "for a case from a new subject"."""
+        sets = self.sets
+        if sets is None or self.quoted in (self.by_sets, self.by_runs):
+            return self.unit.question
+        noun = self.unit.noun if self.unit.column else "case"
+        return f"for a new {noun} from these {sets.counted}"
+
+    @property
+    def independent(self) -> bool:
+        """Whether nothing suggests that some rows belong together."""
+        return all(each is None for each in (self.data.clusters, self.data.sets, self.data.runs))
 
     @property
     def k_fold(self) -> Validation | None:
@@ -90,30 +145,30 @@ class Result:
 
     @property
     def beats_guessing(self) -> bool:
-        """Whether the rule clearly beats guessing, however the rows are held out."""
-        figures = [each for each in (self.quoted, self.by_runs) if each]
-        return bool(figures) and all(against_guessing(each, self.model).won for each in figures)
+        """Whether the rule clearly beats guessing, however the rows are held out.
+
+        An interval from a few sets bears no verdict. If they lead, nothing is claimed; and if they
+        do not, the rule has kept half of its advantage without them.
+        """
+        if self.quoted is None or self.unit.are_few:
+            return False
+        judged = [each.validation for each in self.estimates if not each.unit.are_few]
+        return all(against_guessing(each, self.model).won for each in judged)
 
     @cached_property
     def measures(self) -> pd.DataFrame | None:
-        """For two groups: sensitivity, specificity and the like, from the quoted validation."""
+        """Sensitivity, specificity and the like from the quoted validation, for two groups."""
         if self.quoted is None or len(self.model.sizes) != 2:
             return None
         return roc.measures(self.quoted, self.model.positive)
 
     @cached_property
     def new_cases(self) -> pd.DataFrame:
-        return classify_unknown(self.data, self.model)
+        return classify(self.data, self.model)
 
     @cached_property
-    def test(self) -> Holdout | None:
-        return holdout(self.data, self.model)
-
-    def _with_units(self, clusters: pd.Series | None) -> Procedure:
-        return replace(self.procedure, sample=with_clusters(self.procedure.sample, clusters))
-
-    def _quote(self, procedure: Procedure) -> Quote:
-        return quote(procedure, self.options["n_folds"], self.options["seed"])
+    def test(self) -> TestSet | None:
+        return score_test_set(self.data, self.model, self.new_cases)
 
     def _bootstrap(self) -> None:
         procedure, options = self.procedure, self.options

@@ -1,4 +1,4 @@
-"""Recognise columns that name or number the rows, and label the rows by them."""
+"""Recognise the columns that name or number things, and label the rows by them."""
 
 import re
 from collections import Counter
@@ -11,107 +11,98 @@ from analysis.reading.cells import Cells
 from analysis.reading.columns.values import Column
 from analysis.reading.text import tidy, whole_or_text
 
+_NUMBER = r"[ _.]?(id|no|nr|num|number|code|name)?[.#]?"
+# "Sample no" names the rows if no two share a value. Otherwise it may be a count, as "leaf no" is.
 ID_NAME = re.compile(
     r"(?i:(.*[ _.])?(id|no|nr)\.?|.*#|(student|subject|patient|case|sample|row|obs|index|record"
-    r"|serial|accession|barcode|mrn)[ _.]?(no|nr|num|number|code)?\.?)|.*[a-z](ID|Id)"
+    rf"|serial|accession|barcode|mrn){_NUMBER})|.*[a-z](ID|Id)"
 )
-# Names of things that are measured repeatedly. Unlike "leaf no", they cannot mean a count.
+# These name something that is measured repeatedly, however few of them there are.
 SUBJECT_NAME = re.compile(
-    r"(?i:(subj|subject|patient|participant|person|individual|speaker|animal|mouse|rat"
-    r"|specimen|donor)[ _.]?(id|no|nr|num|number|code|name)?[.#]?)"
+    r"(?i:id|(subj|subject|patient|participant|respondent|person|individual|speaker|animal|mouse"
+    rf"|rat|specimen|donor){_NUMBER})"
 )
-UNIT_NAME = re.compile(
-    rf"{SUBJECT_NAME.pattern}|.*[a-z](ID|Id)|(?i:(.*[ _.])?id|id[ _.].*"
-    r"|(first|last|full|sur)?[ _.]?name|(batch|cluster)[ _.]?(no|nr|num|number|code|name)?[.#]?)"
+# These hold labels and never amounts, but a few labels may be kinds, as in "race_id".
+LABEL_NAME = re.compile(
+    rf"{SUBJECT_NAME.pattern}|.*[a-z](ID|Id)|(?i:.*[ _.]id|id[ _.].*"
+    rf"|(first|last|full|sur)?[ _.]?name|(batch|cluster){_NUMBER})"
 )
-MEASURE_NAME = re.compile(r"(?<![a-z])(age|height|weight|mass|dose|score)(?![a-z])", re.I)
-FEWEST_SETS = 6
-MANY_KINDS = 20  # fewer words than this are more likely regions or jobs than people
-SHORTEST_COUNT = 5
+PERSON_NAME = re.compile(
+    r"(?i:.*name|(observer|doctor|physician|surgeon|nurse|clinician|technician|operator|analyst"
+    rf"|rater|examiner|interviewer|collector|teacher|student|owner|author|client|customer){_NUMBER})"
+)
+FULL_NAME = re.compile(r"[^\W\d_][\w'.-]*,?( [^\W\d_][\w'.-]*){1,2}")  # Ann Lee, or Lee, A. B.
+
+MANY_SETS = 10  # fewer sets give too rough an error rate to decide the headline untested
+MANY_KINDS = 20  # fewer words than this are more often jobs or regions than subjects
+FEWEST_SUBJECTS = 3  # subjects are often numbered 1, 2, 3 in every group
+RISING_SHARE = 0.8  # of a counter's steps are +1; a shorter cycle, such as 1, 2, 3, may be doses
+NO_TIES_LEVEL = 1e-4  # a measurement with no ties is taken for a counter at most this often
 
 
 def is_counter(column: Column, groups: np.ndarray) -> bool:
-    """Whether whole numbers rise by 1 down the table or within each group, restarts aside."""
+    """Say whether a column is a running number, through the table or through each group."""
     if not column.is_whole:
         return False
-    values, present = column.values, ~column.gaps
-    if _is_named_and_distinct(column) and np.ptp(values) == len(values) - 1:
-        return True  # a counter in a table that has since been sorted
-    down_the_table = _rises(values, np.zeros(len(values)), present)
-    return down_the_table or _rises(values, groups, present & ~np.isnan(groups))
+    in_table = [column.values]
+    in_groups = [column.values[groups == each] for each in np.unique(groups[~np.isnan(groups)])]
+    return any(_counts_up(parts) or _never_ties(parts) for parts in (in_table, in_groups))
 
 
-def is_identifier(column: Column, groups: np.ndarray) -> bool:
-    """Whether a column names the rows, or small sets of them."""
-    present = ~column.gaps & ~np.isnan(groups)
-    codes, values = pd.factorize(column.values[present])
-    if UNIT_NAME.fullmatch(column.name) and len(values) >= fewest_sets(column.name):
+def _counts_up(parts: list[np.ndarray]) -> bool:
+    """Say whether the numbers nearly always rise by 1, and fall only to start again."""
+    steps = np.concatenate([np.diff(part) for part in parts])
+    reached = np.concatenate([part[1:] for part in parts])
+    if (steps == 1).sum() < max(3, RISING_SHARE * np.isfinite(steps).sum()):
+        return False
+    return bool((reached[steps < 0] == np.nanmin(np.concatenate(parts))).all())
+
+
+def _never_ties(parts: list[np.ndarray]) -> bool:
+    """Say whether the numbers are too crowded to be all different by chance, and yet are.
+
+    This is the birthday problem: m draws from r values all differ with probability at most
+    (1 - 1/r)(1 - 2/r)...(1 - (m-1)/r). It holds in any order, and with some numbers missing.
+    """
+    log_chance = 0.0
+    for part in parts:
+        values = part[~np.isnan(part)]
+        if len(pd.unique(values)) < len(values):
+            return False
+        if len(values):
+            log_chance += np.log1p(-np.arange(len(values)) / (np.ptp(values) + 1)).sum()
+    return bool(log_chance < np.log(NO_TIES_LEVEL))
+
+
+def is_identifier(column: Column, rows: np.ndarray) -> bool:
+    """Say whether a column names its `rows`, or the subjects or people that they belong to."""
+    values = column.values[rows]
+    n_values = len(pd.unique(values))
+    fewest = FEWEST_SUBJECTS if SUBJECT_NAME.fullmatch(column.name) else MANY_SETS
+    if LABEL_NAME.fullmatch(column.name) and n_values >= fewest:
         return True
-    if column.levels is not None:
-        mostly_distinct = len(values) > max(len(codes) / 2, 2)
-        return mostly_distinct or len(values) > max(len(codes) / 5, MANY_KINDS)
-    if not column.is_whole:
-        return False
-    if _is_named_and_distinct(column):
-        return True
-    if len(values) < FEWEST_SETS or MEASURE_NAME.search(column.name):
-        return False
-    groups = groups[present]
-    divides_groups = lies_in_groups(codes, groups) and len(values) > len(pd.unique(groups))
-    return divides_groups and _numbers_sets(codes, values)
+    if column.levels is None:
+        return column.is_whole and n_values == len(values) and bool(ID_NAME.fullmatch(column.name))
+    too_many_kinds = min(max(len(values) / 2, 2), max(len(values) / 5, MANY_KINDS))
+    return n_values > too_many_kinds or _names_people(column.name, column.levels)
 
 
-def fewest_sets(name: str) -> int:
-    """Fewer values are taken for kinds. Subjects are often numbered 1, 2, 3 in every group."""
-    return 3 if SUBJECT_NAME.fullmatch(name) else FEWEST_SETS
+def _names_people(name: str, levels: list[str]) -> bool:
+    """Say whether two of three signs agree: the heading, the labels' form, and their number."""
+    full_names = [each for each in levels if each.istitle() and FULL_NAME.fullmatch(each)]
+    by_form, by_heading = len(full_names) > 0.75 * len(levels), bool(PERSON_NAME.fullmatch(name))
+    return by_form + by_heading + (len(levels) >= MANY_SETS) >= 2
 
 
-def _numbers_sets(codes: np.ndarray, values: np.ndarray) -> bool:
-    """Whether numbers that each keep to one group are too regular for a measurement."""
-    sizes = np.bincount(codes)
-    in_blocks = sizes.min() > 1 and np.count_nonzero(np.diff(codes)) == len(values) - 1
-    flat = np.median(sizes) > 1 and sizes.std() < 0.7 * sizes.mean()  # a score's tails are thin
-    consecutive = flat and np.ptp(values) == len(values) - 1
-    return bool(in_blocks or consecutive or are_even(sizes))
-
-
-def are_even(sizes: np.ndarray) -> bool:
-    """Whether the sizes of sets vary far less than chance would make them."""
-    return bool(np.median(sizes) > 1 and sizes.var() <= (sizes.mean() - 1) / 8)
-
-
-def lies_in_groups(codes: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether each code, a position from 0, occurs in one group only."""
-    group_of = np.empty(codes.max() + 1, dtype=groups.dtype)
-    group_of[codes] = groups
-    return bool((group_of[codes] == groups).all())
-
-
-def _is_named_and_distinct(column: Column) -> bool:
-    if not ID_NAME.fullmatch(column.name):
-        return False
-    values = pd.Series(column.values).dropna()
-    return values.is_unique and 2 * (len(values) + column.unread) > len(column.values)
-
-
-def _rises(values: np.ndarray, groups: np.ndarray, usable: np.ndarray) -> bool:
-    rows = np.flatnonzero(usable)
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    within = np.diff(groups[rows]) == 0
-    steps = np.diff(values[rows].clip(-1e18, 1e18))[within]
-    if (steps == 1).sum() < max(3, len(steps) / 2):
-        return False
-    passed = np.diff(np.cumsum(~usable)[rows])[within]  # rows in between may have used a number
-    restarts = (values[rows][1:][within] == values[rows].min()) & (steps < 0)
-    often = SHORTEST_COUNT * (restarts.sum() + 1) > len(rows)  # 1, 2, 3, 1, 2, 3 may be doses
-    if restarts.any() and often:
-        return False
-    counts_on = (steps >= 1) & (steps <= 1 + passed)
-    return bool((restarts | counts_on).all())
+def is_nested(inner: np.ndarray, outer: np.ndarray) -> bool:
+    """Say whether each code of `inner`, numbered from 0, occurs with one value of `outer` only."""
+    outer_of = np.empty(inner.max() + 1, dtype=outer.dtype)
+    outer_of[inner] = outer
+    return bool((outer_of[inner] == outer).all())
 
 
 def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.Index:
-    """The first of the candidate columns that tells all rows apart, or else their `numbers`."""
+    """Return the first candidate column that tells all rows apart, or else their `numbers`."""
     for name in candidates:
         words = [tidy(cell) for cell in cells.texts(name)]
         if {"", "NA"}.isdisjoint(words) and len(set(words)) == len(words):
@@ -120,7 +111,7 @@ def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.
 
 
 def named_ids(cells: Cells, name: str, numbers: np.ndarray) -> pd.Index:
-    """The column that the user chose, with the row's number added where it is not enough."""
+    """Return the column that the user chose, with the row's number added where it is not unique."""
     words = [tidy(cell) for cell in cells.texts(name)]
     uses = Counter(words)
     distinct = [

@@ -1,4 +1,8 @@
-"""Decide which columns are predictors."""
+"""Decide which columns are predictors.
+
+A column is left out unasked only when no measurement could look like it. One in doubt stays, and
+`analysis.results.doubts` tests whether the result rests on it.
+"""
 
 import hashlib
 import re
@@ -12,12 +16,13 @@ from analysis.reading.cells import is_blank
 from analysis.reading.columns import identifiers
 from analysis.reading.columns.values import Column, Reader
 
-COUNTER = "a counter"
+COUNTER = "a running number"
 IDENTIFIER = "an identifier"
 NAMING = (COUNTER, IDENTIFIER)
 DATED = "a date or time"
-WEIGHT = "the file's weight variable"
-GIVES_AWAY = "labels that each fall in one group, which would give the answer away"
+RECODING = "the group itself, under other labels"
+NESTED = "labels that each fall in one group, which would give the answer away"
+FEWEST_RECODED = 20  # in fewer rows, a count may well be constant in each group
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"(-?\d+ days?,? )?\d+:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc|[-+]\d\d:?\d\d)?"
@@ -28,19 +33,19 @@ _DAY = (
 DATE = re.compile(rf"({_DAY})([t ]{_TIME})?|{_TIME}", re.IGNORECASE)
 DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|timestamp|dob)(?![a-z])", re.IGNORECASE)
 AMOUNT = re.compile(r"^[-+]?[\d.,]+ ?")  # of 12.5 mm
-SPLIT_NAME = re.compile(r"(is[ _.]?)?(train|holdout)|is[ _.]?(test|training)|split|fold", re.I)
+SPLIT_NAME = re.compile(r"(is[ _.]?)?(train|holdout)|is[ _.]?(test|training)|split", re.I)
 
 
 def choose_columns(
     reader: Reader, grouping: Column, features: list[str], set_aside: dict[str, str]
 ) -> tuple[dict[str, Column], dict[str, str]]:
-    """Every column but the group, predictors first, and the reason for leaving out the rest.
+    """Return every column but the group, and the reason for each one that is left out.
 
     `set_aside` holds the columns that the user has ruled out, with reasons.
     """
     cells = reader.cells
     if grouping.name in features:
-        raise InputError(f"{grouping.name!r} is the group, so it cannot be among --features.")
+        raise InputError(f"{grouping.name!r} is the group, so it cannot be a predictor.")
     blank = {name for name in cells.unnamed if is_blank(cells.columns[name])}
     ignored = blank | {grouping.name, cells.row_names}
     names = dict.fromkeys([*features, *(name for name in cells.columns if name not in ignored)])
@@ -68,20 +73,20 @@ def is_constant(values: np.ndarray) -> bool:
 
 
 def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | None:
-    """Why a column is left out by default, if it is. `groups` is NaN for unknown cases."""
+    """Return why a column is left out by default, or None. An unknown case's group is NaN."""
     name, known = column.name, ~np.isnan(groups)
     present = known & ~column.gaps
     values = column.values[present]
     declared = name in reader.categorical or name in reader.numeric
     if name == reader.cells.weight:
-        return WEIGHT
+        return "the file's weight variable"
     if identifiers.is_counter(column, groups):
         return COUNTER
     if 2 * (len(values) + column.unread) < known.sum():
         return "mostly empty" if len(values) else "empty"
     if not declared and (name in reader.cells.dates or _is_dated(column, values)):
         return DATED
-    if not declared and identifiers.is_identifier(column, groups):
+    if not declared and identifiers.is_identifier(column, present):
         units = {AMOUNT.sub("", level) for level in (column.levels or [])[:100]}
         if len(units) == 1 and units != {""}:
             return "numbers with text after them; if that is a unit, delete it to use the column"
@@ -96,10 +101,13 @@ def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | 
         return None
     if SPLIT_NAME.fullmatch(name) and len(np.unique(values)) <= min(10, len(values) / 2):
         return "a division into training and test rows"
-    are_labels = column.levels is not None or identifiers.UNIT_NAME.fullmatch(name)
-    if are_labels and identifiers.lies_in_groups(pd.factorize(values)[0], groups[present]):
-        return GIVES_AWAY
-    return None
+    codes, groups = pd.factorize(values)[0], groups[present].astype(int)
+    if not identifiers.is_nested(codes, groups):
+        return None
+    are_labels = column.levels is not None or identifiers.LABEL_NAME.fullmatch(name)
+    if identifiers.is_nested(groups, codes) and (are_labels or len(codes) >= FEWEST_RECODED):
+        return RECODING
+    return NESTED if are_labels else None
 
 
 def _is_dated(column: Column, values: np.ndarray) -> bool:
@@ -110,7 +118,7 @@ def _is_dated(column: Column, values: np.ndarray) -> bool:
 
 
 def _fingerprint(column: Column, rows: np.ndarray) -> bytes:
-    """Equal for equal numbers, and for text columns that divide the rows in the same way."""
+    """Return a hash that equal numbers share, as do texts that divide the rows in the same way."""
     values = column.values[rows] + 0.0  # -0.0 becomes 0.0
     if column.levels is not None:
         values = pd.factorize(values)[0]

@@ -1,54 +1,80 @@
-"""Find the column, or the stem of an id, that marks rows which belong together."""
+"""Find the sets of rows that belong together: one subject's recordings, or one tank's fish.
+
+A column of labels marks such sets if each label keeps to one group, or if the rows that share a
+label are alike. Subjects, and any ten or more sets, are clusters: they decide the headline. For
+fewer sets, `analysis.results.doubts` lets a refit decide.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
-from analysis.reading.columns.identifiers import (
-    FEWEST_SETS,
-    MANY_KINDS,
-    UNIT_NAME,
-    are_even,
-    fewest_sets,
-    lies_in_groups,
-)
+from analysis.reading.columns import identifiers
+from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS, is_nested
 from analysis.reading.columns.values import Column
-from analysis.reading.rows import likeness
-from analysis.reading.rows.likeness import UNALIKE, Likeness
+from analysis.reading.rows import correlation
 
-MOST_CANDIDATES = 12
-MOST_OF_A_SET = 100  # rows that are looked at
-MANY_SETS = 10
-SMALL_SET = 100
-LEAST_EXCESS = 0.5  # of the design effect over 1, for sets that span groups
+MEASURE_NAME = re.compile(
+    r"(?<![a-z])(age|height|weight|mass|dose|score|year|month|week|day|hour|time)s?(?![a-z])", re.I
+)
+CODE = re.compile(r"[^\d<>]+\d+[a-z]?", re.IGNORECASE)  # such as S01
 _PIECE = r"(?:(?<![^\W\d_])[^\W\d_]+|(?<!\d)\d+)[\W_]*"  # a whole word or number of an id
-STEMS = [re.compile(rf"(?:{_PIECE}){{{count}}}$") for count in (1, 2, 3)]  # what follows a stem
-STEMS += [re.compile(r"^[^\W_]+[\W_]+|^\D*\d+")]  # or comes before it, as in rep1_S01 or r1s01
-CODE = re.compile(r"[^\d<>]+\d+[a-z]?", re.IGNORECASE)
+# A replicate is marked by the last pieces of its id, as in S01_2.wav, or the first, as in rep2_S01.
+REPLICATES = [re.compile(rf"(?:{_PIECE}){{{count}}}$") for count in (1, 2, 3)]
+REPLICATES.append(re.compile(r"^[^\W_]+[\W_]+|^\D*\d+"))
+STEM = re.compile(r".*\d.*|\D{2,}[\W_]")  # S01_ or anna_, but no mere initials
+
+MOST_BLANK = 0.2  # of the rows; a column with more blanks is no record of where rows came from
+MOST_CANDIDATES = 12  # are tested, and they share the level
+CLUSTER_LEVEL = 0.01  # the chance that independent rows are said to be in sets
+WEAK_CORRELATION = 0.05  # is enough for ids, and for sets within groups, which flatter a rule most
+STRONG_CORRELATION = 0.25  # is asked of other columns, which are more often real predictors
+EVEN = 1 / 8  # sets whose sizes vary less than this share of chance's variance come from a design
+THIN_TAILS = 0.7  # the counts of a measurement's values vary by more than this share of their mean
+LARGEST_SET = 100  # rows; so many of a set are tested, and larger sets that span groups are kinds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sets:
-    """A division of the rows that may be their clusters."""
+    """A division of the rows by one column."""
 
     name: str
-    source: str
+    source: str  # "named" by the user, a "column", the "stem" of its ids, or exact "repeats"
     codes: np.ndarray  # each row's set, from 0
-    names_units: bool = False  # its name or its values are those of ids
-    amounts: np.ndarray | None = None  # its values, if they could be a measurement
-    n_blank: int = 0  # rows that the column does not place
+    are_ids: bool = False
+    amounts: np.ndarray | None = None  # the column's values, if it could be a measurement
+    n_blank: int = 0  # rows that the named column does not place
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.codes)
+
+    @property
+    def unevenness(self) -> float:
+        """The variance of the sizes, over the variance that chance would give them."""
+        return self.sizes.var() / (self.sizes.mean() - 1)
+
+    @property
+    def in_blocks(self) -> bool:
+        """Whether the rows of each set lie together in the table."""
+        return bool(np.count_nonzero(np.diff(self.codes)) < len(self.sizes))
+
+    @property
+    def are_subjects(self) -> bool:
+        return self.source == "column" and bool(identifiers.SUBJECT_NAME.fullmatch(self.name))
 
     def among(self, kept: np.ndarray) -> "Sets":
-        """The same sets, for the marked rows only."""
+        """Return the same sets, for the marked rows only."""
         return replace(self, codes=pd.factorize(self.codes[kept])[0], amounts=None)
 
 
 def named_sets(column: Column, rows: np.ndarray) -> Sets:
-    """The sets of a column that the user named. A row that is blank there stands alone."""
+    """Return the sets of the column that the user named. A row that is blank there stands alone."""
     values = column.values[rows]
     blank = np.isnan(values)
     if blank.any() and pd.Series(values[~blank]).is_unique:
@@ -61,158 +87,116 @@ def named_sets(column: Column, rows: np.ndarray) -> Sets:
 
 def find_sets(
     candidates: list[Column], predictors: list[Column], groups: np.ndarray, rows: np.ndarray
-) -> Sets | None:
-    """The sets of unusually alike rows that a candidate marks. `groups` is parallel to `rows`."""
+) -> tuple[Sets | None, Sets | None]:
+    """Return the clusters, and the wider or fewer sets for a refit to try. Either may be None."""
     possible = [sets for column in candidates for sets in _divisions(column, rows)]
-    possible = [sets for sets in possible if _could_be_clusters(sets, groups)]
-    possible = sorted(possible, key=_oddness)[:MOST_CANDIDATES]
-    found = []
-    for sets in possible:
-        seen = _part(sets.codes)
-        others = [each for each in predictors if each.name != sets.name]
-        if not others:
-            continue
-        values = likeness.measurements(others, rows[seen])
-        if correlation := _correlation(sets, seen, values, groups, len(possible)):
-            merit = (sets.amounts is None, lies_in_groups(sets.codes, groups), correlation)
-            found.append((merit, sets))
-    if not found:
-        return None
-    best = max(found, key=lambda pair: pair[0])[1]
-    for _, sets in sorted(found, key=lambda pair: -pair[1].codes.max()):
-        if _gathers(sets, best, predictors, groups, rows):
-            best = sets
-    return best
+    possible = [sets for sets in possible if _have_the_shape(sets, groups)]
+    possible.sort(key=lambda sets: (sets.amounts is not None, sets.unevenness))
+    del possible[MOST_CANDIDATES:]
+    strength = {sets: _strength(sets, predictors, groups, rows, len(possible)) for sets in possible}
+    found = sorted(filter(strength.get, possible), key=lambda sets: -strength[sets])
+
+    many = [sets for sets in found if len(sets.sizes) >= MANY_SETS and _can_hold_out(sets, groups)]
+    clusters = next(iter([sets for sets in found if sets.are_subjects] + many), None)
+    if clusters:
+        wider = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
+        of_same_ids = [sets for sets in wider if sets in many and sets.name == clusters.name]
+        clusters = min([clusters, *of_same_ids], key=lambda sets: len(sets.sizes))
+        found = [sets for sets in wider if len(sets.sizes) < len(clusters.sizes)]
+    doubts = [sets for sets in found if sets.are_ids or is_nested(sets.codes, groups)]
+    return clusters, max(doubts, key=lambda sets: _can_hold_out(sets, groups), default=None)
+
+
+def marks(column: Column, sets: Sets, rows: np.ndarray) -> bool:
+    """Say whether a column tells no more than which set a row is in, and so is no predictor."""
+    if MEASURE_NAME.search(column.name) or not (column.levels or column.is_whole):
+        return False
+    present = ~column.gaps[rows]
+    codes, theirs = pd.factorize(column.values[rows][present])[0], sets.codes[present]
+    return codes.max() + 1 < len(codes) and is_nested(codes, theirs) and is_nested(theirs, codes)
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
-    """Sets numbered in order of appearance, with each gap a set of its own."""
+    """Number the sets in order of appearance. Each missing value is a set of its own."""
     codes = pd.factorize(values)[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
 
 def _divisions(column: Column, rows: np.ndarray) -> Iterator[Sets]:
-    """The sets that a column's values mark, and those that their stems do."""
-    values = column.values[rows]
-    named = UNIT_NAME.fullmatch(column.name) is not None
-    if column.levels is None:
-        if column.is_whole:
-            yield Sets(column.name, "column", _codes(values), named, None if named else values)
+    """Yield the sets that a column's values mark, and those of its ids less a replicate's mark."""
+    values, levels = column.values[rows], column.levels or []
+    named = bool(identifiers.LABEL_NAME.fullmatch(column.name))
+    if np.isnan(values).mean() > MOST_BLANK:
         return
-    coded = all(map(CODE.fullmatch, column.levels[:100]))
-    yield Sets(column.name, "column", _codes(values), named or coded)
-    tried = {1, len(column.levels)}  # numbers of sets; the same number is taken for the same sets
-    for pattern in STEMS:
-        trial = [pattern.sub("", level) for level in column.levels[:20_000]]
-        if (n_stems := len(set(trial))) in tried or n_stems == len(trial):
-            continue
-        tried.add(n_stems)
-        stems = trial + [pattern.sub("", level) for level in column.levels[len(trial) :]]
-        of_level = np.append(pd.factorize(np.array(stems, dtype=object))[0], np.nan)
-        codes = _codes(of_level[np.nan_to_num(values, nan=-1).astype(int)])
-        yield Sets(column.name, "stem", codes, all(map(CODE.match, stems[:100])))
+    if not named and (MEASURE_NAME.search(column.name) or not (levels or column.is_whole)):
+        return
+    are_ids = named or (bool(levels) and all(map(CODE.fullmatch, levels[:100])))
+    yield Sets(column.name, "column", _codes(values), are_ids, None if named or levels else values)
+    if not all(re.search(r"\d", level) for level in levels[:100]):
+        return
+    for replicate in REPLICATES:
+        trial = [replicate.sub("", level) for level in levels[: correlation.TESTED_ROWS]]
+        if 1 < len(set(trial)) < len(trial) and all(map(STEM.fullmatch, trial)):
+            stems = pd.Series([replicate.sub("", level) for level in levels]).reindex(values)
+            yield Sets(column.name, "stem", _codes(stems.to_numpy()), all(map(CODE.match, trial)))
 
 
-def _could_be_clusters(sets: Sets, groups: np.ndarray) -> bool:
-    """Whether there are enough sets, and small enough, to be people or batches and not kinds."""
-    sizes = np.bincount(sets.codes)
-    shared = sizes[sizes > 1]
-    if len(shared) < 3 or shared.sum() < len(groups) / 5 or sizes.max() > 0.6 * len(groups):
+def _have_the_shape(sets: Sets, groups: np.ndarray) -> bool:
+    """Say whether the number and sizes of the sets are those of subjects or batches."""
+    sizes, shared = sets.sizes, sets.sizes[sets.sizes > 1]
+    if len(shared) < identifiers.FEWEST_SUBJECTS or shared.sum() < len(groups) / 5:
         return False
-    if lies_in_groups(sets.codes, groups):
-        if len(shared) < len(pd.unique(groups)) + 2:
-            return False
-        a_whole_group = (sizes[sets.codes] == np.bincount(groups)[groups]).any()
-        if a_whole_group and len(shared) < 0.75 * len(sizes):
-            return False  # a finer name for the kinds of one group
-        return sets.amounts is None or len(shared) >= FEWEST_SETS
-    if sets.names_units or (sets.amounts is not None and are_even(sizes)):
-        return len(sizes) >= fewest_sets(sets.name)
-    fewest = MANY_KINDS if sets.amounts is None and not are_even(sizes) else MANY_SETS
-    return len(shared) >= fewest and shared.mean() <= SMALL_SET
+    is_regular = sets.in_blocks or sizes.std() < THIN_TAILS * sizes.mean()
+    if sets.amounts is not None and (np.median(sizes) == 1 or not is_regular):
+        return False
+    if is_nested(sets.codes, groups):
+        return len(sizes) > len(np.unique(groups))
+    fewest = MANY_KINDS if sets.amounts is None and sets.unevenness > EVEN else MANY_SETS
+    return sets.are_ids or (len(shared) >= fewest and shared.mean() <= LARGEST_SET)
 
 
-def _oddness(sets: Sets) -> tuple[bool, float]:
-    """Among many columns, labels and even sets are the likeliest clusters."""
-    sizes = np.bincount(sets.codes)
-    return sets.amounts is not None, sizes.var() / (sizes.mean() - 1)
+def _can_hold_out(sets: Sets, groups: np.ndarray) -> bool:
+    """Say whether every group has rows in at least two sets."""
+    return bool(pd.Series(sets.codes).groupby(groups).nunique().min() > 1)
 
 
-def _part(codes: np.ndarray) -> np.ndarray:
-    """Positions of the rows to judge by: those of the first sets, a limited number of each."""
-    sizes = np.bincount(codes)
-    counted = np.where(sizes > 1, sizes.clip(max=MOST_OF_A_SET), 0)
-    rows = np.flatnonzero(((counted > 0) & (counted.cumsum() <= likeness.MOST_ROWS))[codes])
-    turn = pd.Series(rows).groupby(codes[rows]).cumcount().to_numpy()
-    strides = -(-sizes // MOST_OF_A_SET)  # rounded up
-    return rows[turn % strides[codes[rows]] == 0]
-
-
-def _correlation(
-    sets: Sets, seen: np.ndarray, values: np.ndarray, groups: np.ndarray, n_tried: int
+def _strength(
+    sets: Sets, predictors: list[Column], groups: np.ndarray, rows: np.ndarray, n_tried: int
 ) -> float:
-    """How alike the `seen` rows of a set are, or 0 if that is too slight or could be chance."""
-    codes, groups = pd.factorize(sets.codes[seen])[0], pd.factorize(groups[seen])[0]
-    nested = lies_in_groups(codes, groups)
-    if sets.amounts is not None or not (nested or sets.names_units):
-        # What a predictor fixes, as a town fixes its altitude, does not make it a cluster.
-        by_set = pd.DataFrame(values).groupby(codes)
-        values = values[:, (by_set.max() > by_set.min()).any().to_numpy()]
-        if values.size == 0:
-            return 0
-    components = likeness.directions(likeness.within_groups(values, groups))
-    in_group = np.eye(groups.max() + 1)[groups]
-    trials = [(codes, nested)]
-    if not nested:  # ids may start again in each group
-        trials.append((codes * len(groups) + groups, True))
-    correlations = [0.0]
-    for units, by_group in trials:
-        spent = 0 if by_group else groups.max()
-        found = likeness.of_sets(components, units, in_group, spent)
-        if sets.amounts is not None:
-            trend = _trend(sets.amounts[seen], in_group if by_group else None, nested)
-            rough = likeness.of_sets(components, units, np.hstack([in_group, trend]), spent)
-            found = rough if rough.correlation > found.correlation / 2 else UNALIKE
-        if _is_convincing(found, sets, nested, n_tried):
-            correlations.append(found.correlation)
-    return max(correlations)
+    """Return the intraclass correlation of the sets, or 0 if it is slight or could be chance.
 
-
-def _is_convincing(found: Likeness, sets: Sets, nested: bool, n_tried: int) -> bool:
-    """Whether a likeness is large enough to matter, and beyond chance among `n_tried` tests.
-
-    Sets within groups flatter an error rate even when only a little alike. Sets that span the
-    groups do less harm, and are more often real predictors.
+    Labels that keep to one group, beyond chance, need no other evidence. They come first.
     """
-    if nested:
-        least, level = (0.01, 0.01) if sets.amounts is None else (0.05, 0.001)
-    else:
-        least, level = (0.1, 0.001) if sets.names_units else (0.25, 0.0001)
-        least = max(least, LEAST_EXCESS / max(found.size - 1, 1))
-    return found.correlation >= least and found.p_value < level / n_tried
+    level, nested = CLUSTER_LEVEL / n_tried, is_nested(sets.codes, groups)
+    shares = np.bincount(groups) / len(groups)
+    chance_of_nesting = (shares ** sets.sizes[:, None]).sum(axis=1).prod()
+    are_labels = sets.amounts is None or (sets.unevenness < EVEN and len(sets.sizes) >= MANY_SETS)
+    if nested and are_labels and chance_of_nesting < level:
+        return 1 + len(sets.sizes)
+    others = [column for column in predictors if column.name != sets.name]
+    if not others:
+        return 0
+    seen = _part(sets)
+    codes, groups = pd.factorize(sets.codes[seen])[0], pd.factorize(groups[seen])[0]
+    values = correlation.measurements(others, rows[seen])
+    if sets.amounts is not None and not sets.in_blocks:  # a column derived from it is no evidence
+        values = values[:, (pd.DataFrame(values).groupby(codes).std() > 0).any()]
+    if values.size == 0:
+        return 0
+    covariates = np.eye(groups.max() + 1)[groups]
+    if sets.amounts is not None:  # nor is a smooth change with a measurement
+        powers = np.arange(1, np.clip(len(sets.sizes) // 4, 1, 5) + 1)
+        trend = correlation.normal_scores(sets.amounts[seen]) ** powers
+        covariates = np.hstack([covariates, np.nan_to_num(trend)])
+    scores = correlation.components(values, groups)
+    found, p_value = correlation.intraclass_correlation(scores, codes, covariates)
+    least = WEAK_CORRELATION if nested or sets.are_ids else STRONG_CORRELATION
+    return found if found >= least and p_value < level else 0
 
 
-def _trend(amounts: np.ndarray, in_group: np.ndarray | None, nested: bool) -> np.ndarray:
-    """Terms for a smooth change with a measurement such as age, in each group if they are given."""
-    n_values = len(np.unique(amounts))
-    degree = np.clip(n_values // 4, 1 if nested else 2, 5)
-    scores = likeness.normal_scores(amounts[:, None])
-    powers = scores ** np.arange(1, degree + 1)
-    if in_group is None or n_values < 5 * in_group.shape[1]:
-        return powers
-    return np.hstack([powers, scores * in_group])
-
-
-def _gathers(
-    wide: Sets, narrow: Sets, predictors: list[Column], groups: np.ndarray, rows: np.ndarray
-) -> bool:
-    """Whether `wide` joins whole sets of `narrow` that are alike, as a person joins sessions."""
-    if wide.codes.max() >= narrow.codes.max() or not lies_in_groups(narrow.codes, wide.codes):
-        return False
-    first = np.unique(narrow.codes, return_index=True)[1]
-    wide_codes = pd.factorize(wide.codes[first])[0]
-    seen = first[_part(wide_codes)]  # one row of each narrow set
-    others = [each for each in predictors if each.name not in (wide.name, narrow.name)]
-    if not others or len(seen) == 0:
-        return False
-    return _correlation(wide, seen, likeness.measurements(others, rows[seen]), groups, 1) > 0
+def _part(sets: Sets) -> np.ndarray:
+    """Return the positions of the rows to test: the first rows of the first sets."""
+    counted = np.where(sets.sizes > 1, sets.sizes.clip(max=LARGEST_SET), 0)
+    chosen = (counted > 0) & (counted.cumsum() <= correlation.TESTED_ROWS)
+    turn = pd.Series(sets.codes).groupby(sets.codes).cumcount().to_numpy()
+    return np.flatnonzero(chosen[sets.codes] & (turn < LARGEST_SET))

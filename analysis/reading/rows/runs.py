@@ -1,125 +1,98 @@
-"""Find whether neighbouring rows are alike, beyond what sorting the table explains."""
+"""Find runs of neighbouring rows that are alike, as those of a subject that no column names are.
+
+The test is a sensitive one, because it only decides whether a refit tries the runs.
+"""
 
 import numpy as np
 import pandas as pd
 
-from analysis.reading.columns.identifiers import MANY_KINDS
+from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS
 from analysis.reading.columns.values import Column
-from analysis.reading.rows import likeness
+from analysis.reading.rows import correlation
 
-LEAST_CORRELATION = 0.25
-LEAST_Z = 3.5
-MOST_RUNS = 10  # in a group
-MOST_KEYS = 100  # columns by which the table might be sorted
-FEW_LEVELS = 10
-SORTED_SHARE = 0.9  # of the steps from row to row go one way
+RUNS_Z = 2.6  # independent rows exceed it in about 1 table of 200
+LEAST_SERIAL_CORRELATION = 0.05  # less cannot move an error rate by much
+MOST_RUNS = 20  # in a table, or half as many in each group; more would only split more subjects
+MOST_KEYS = 100  # columns that are tried as the keys by which the table is sorted
+SORTED_SHARE = 0.7  # of a key's steps go one way; a second key falls wherever the first changes
 
 
 def find_runs(
     predictors: list[Column], others: list[Column], groups: np.ndarray, rows: np.ndarray
 ) -> np.ndarray | None:
-    """A number for each run of `rows` within a group, if neighbours are alike.
+    """Return each row's run, if neighbours are more alike than sorting the table would make them.
 
-    `others` are unused columns, by which the table may have been sorted.
+    `others` are the unused columns by which the table may have been sorted.
     """
-    order = np.argsort(groups, kind="stable")
-    turn = pd.Series(groups).groupby(groups).cumcount().to_numpy()
-    seen = order[turn[order] < likeness.MOST_ROWS / len(np.unique(groups))]
-    possible_keys = others[:MOST_KEYS] + predictors[:MOST_KEYS]
-    blocks, keys = _sorting(possible_keys, groups[seen], rows[seen])
-    sorted_by = {key.name for key in keys}
-    free = [column for column in predictors if column.name not in sorted_by]
+    # If the table is sorted by group, each group is a part that is tested and cut by itself.
+    n_groups = len(np.unique(groups))
+    parts = groups if np.count_nonzero(np.diff(groups)) < n_groups else np.zeros_like(groups)
+    n_parts, turn = len(np.unique(parts)), pd.Series(parts).groupby(parts).cumcount().to_numpy()
+    seen = np.flatnonzero(turn < correlation.TESTED_ROWS / n_parts)
+    blocks, keys = _sorting(others[:MOST_KEYS] + predictors[:MOST_KEYS], groups[seen], rows[seen])
+    free = [column for column in predictors if column.name not in keys]
     if not free:
         return None
-    values = likeness.measurements(free, rows[seen])
-    components = likeness.directions(likeness.within_groups(values, blocks))
-    trend = _trend(keys, blocks, rows[seen])
+    scores = correlation.components(correlation.measurements(free, rows[seen]), blocks)
+    # The position in a block stands in for a key that is not in the table.
+    position = pd.Series(seen).groupby(blocks).rank(pct=True)
+    sorted_by = np.column_stack([position, *(key[rows[seen]] for key in keys.values())])[:, :4]
+    terms = np.nan_to_num(correlation.normal_scores(sorted_by))
+    trend = np.hstack([terms**power for power in range(1, 2 + min(len(seen) // 100, 4))])
+    trend -= correlation.set_means(trend, blocks)[blocks]
+    scores -= trend @ np.linalg.lstsq(trend, scores)[0]
     n_terms = blocks.max() + 1 + trend.shape[1]
-    if components.size == 0 or n_terms > len(seen) / 3:
+    if scores.size == 0 or n_terms > len(seen) / 3:
         return None
-    weights = likeness.weightings(components)
-    components -= trend @ np.linalg.lstsq(trend, components, rcond=1e-8)[0]
-    chance = -n_terms / len(seen)  # each smooth term taken out pushes neighbours apart
-    correlations = weights @ _products(components, groups[seen], 1) - chance
-    z = correlations[0] * components.size**0.5
-    if correlations.max() < LEAST_CORRELATION or z < LEAST_Z:
+    # Each term that is taken out lowers the correlation of independent neighbours by 1 / n.
+    serial = _autocorrelations(scores, parts[seen], 1) + n_terms / len(seen)
+    size = max(serial.mean(), np.average(serial, weights=scores.var(axis=0)))
+    if size < LEAST_SERIAL_CORRELATION or serial.mean() * scores.size**0.5 < RUNS_Z:
         return None
-    reach = 2  # grows to the distance at which rows are no longer alike
-    while _products(components, groups[seen], reach).sum() > 0:
+    reach = 2  # it grows to the distance at which rows are no longer alike
+    while _autocorrelations(scores, parts[seen], reach) @ scores.var(axis=0) > 0:
         reach += 1 + reach // 4
-    runs = np.empty(len(rows), dtype=int)
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        runs[members] = group * MOST_RUNS + _cut(predictors, rows[members], reach)
+    runs, most = np.empty(len(rows), dtype=int), max(MOST_RUNS // n_parts, MOST_RUNS // 2)
+    for part in np.unique(parts):
+        members = rows[parts == part]
+        n_runs = int(np.clip(len(members) // (2 * reach), 2, most))  # a run holds whole subjects
+        runs[parts == part] = part * most + _cut(predictors, members, n_runs, reach)
     return pd.factorize(runs)[0]
 
 
 def _sorting(
     columns: list[Column], groups: np.ndarray, rows: np.ndarray
-) -> tuple[np.ndarray, list[Column]]:
-    """The blocks that sorting by columns of a few values makes, and the keys within them."""
-    blocks = pd.factorize(groups)[0]
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Return the blocks that sorting by columns of a few values makes, and the other keys."""
+    blocks, keys = pd.factorize(groups)[0], {}
     for column in columns:
         codes = pd.factorize(column.values[rows], use_na_sentinel=False)[0]
-        few = codes.max() < (MANY_KINDS if column.levels else FEW_LEVELS)
-        if few and _changes_seldom(codes, groups):
+        changes = np.count_nonzero(np.diff(codes))
+        by_chance = len(codes) * (1 - ((np.bincount(codes) / len(codes)) ** 2).sum())
+        steps = np.diff(column.values[rows])
+        one_way = max((steps > 0).sum(), (steps < 0).sum())
+        has_few_values = codes.max() < (MANY_KINDS if column.levels else MANY_SETS)
+        if has_few_values and changes <= by_chance / 4:
             blocks = pd.factorize(blocks * MANY_KINDS + codes)[0]
-    tied = np.diff(blocks) == 0
-    steps = [_steps(column, blocks, rows) for column in columns]
-    first = [n for n, step in enumerate(steps) if _goes_one_way(step[tied])]
-    if first:  # a second key orders the ties of the first
-        tied &= steps[first[0]] == 0
-    second = [n for n, step in enumerate(steps) if n not in first and _goes_one_way(step[tied])]
-    return blocks, [columns[n] for n in first + second]
+        elif one_way >= SORTED_SHARE * changes:
+            keys[column.name] = column.values
+    return blocks, keys
 
 
-def _steps(column: Column, blocks: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The change from each row to the next. Text rises when it reaches a value new to its block."""
-    values = column.values[rows]
-    if column.levels is not None:
-        values = pd.factorize(blocks * len(column.levels) + values)[0]
-    return np.diff(values)
+def _autocorrelations(scores: np.ndarray, parts: np.ndarray, lag: int) -> np.ndarray:
+    """Return each component's correlation between rows that are `lag` apart in one part."""
+    products = (scores[lag:] * scores[:-lag])[parts[lag:] == parts[:-lag]]
+    return products.sum(axis=0) / max(len(products), 1) / (scores.var(axis=0) + 1e-12)
 
 
-def _trend(keys: list[Column], blocks: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Smooth terms in the keys. The position stands in for a key that is not in the table."""
-    position = pd.Series(rows).groupby(blocks).rank(pct=True)
-    terms = likeness.normal_scores(np.column_stack([position, *(k.values[rows] for k in keys[:2])]))
-    if keys and len(rows) >= 50 * (blocks.max() + 1):
-        slopes = terms[:, [1]] * np.eye(blocks.max() + 1)[blocks]
-        terms = np.hstack([slopes[:, 1:], *(terms**power for power in range(1, 6))])
-    return terms - likeness.set_means(terms, blocks)[blocks]
-
-
-def _changes_seldom(codes: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether a column of a few values is sorted, perhaps within another such column."""
-    changes = np.count_nonzero((np.diff(codes) != 0) & (np.diff(groups) == 0))
-    by_chance = len(codes) * (1 - ((np.bincount(codes) / len(codes)) ** 2).sum())
-    fewest = len(np.unique(groups * MANY_KINDS + codes)) - len(np.unique(groups))
-    return bool(changes == fewest or changes <= min(by_chance / 4, 4 * fewest))
-
-
-def _goes_one_way(steps: np.ndarray) -> bool:
-    """Whether nearly all the steps of a column are rises, or nearly all are falls."""
-    rises, falls = (steps > 0).sum(), (steps < 0).sum()
-    return bool(max(rises, falls) >= max(SORTED_SHARE * (rises + falls), 5))
-
-
-def _products(components: np.ndarray, groups: np.ndarray, lag: int) -> np.ndarray:
-    """For each component, its sum of squares times its correlation `lag` rows apart in a group."""
-    pairs = groups[lag:] == groups[:-lag]
-    products = (components[lag:] * components[:-lag])[pairs]
-    return products.sum(axis=0) * len(groups) / max(len(products), 1)
-
-
-def _cut(predictors: list[Column], rows: np.ndarray, reach: int) -> np.ndarray:
-    """Divide a group's rows into runs of about equal length, where neighbours differ most."""
-    n_runs = int(np.clip(len(rows) // reach, 2, MOST_RUNS))
-    slack = np.clip(len(rows) // n_runs // 2, 1, 2 * reach)
+def _cut(predictors: list[Column], rows: np.ndarray, n_runs: int, reach: int) -> np.ndarray:
+    """Divide the rows into runs of about equal length, each cut at the nearest change point."""
+    slack = int(np.clip(len(rows) // n_runs // 2, 1, 2 * reach))
+    before = np.arange(1, 2 * slack)  # rows of a window that each possible cut leaves before it
     cuts = []
-    for middle in np.arange(1, n_runs) * len(rows) // n_runs:
-        window = rows[middle - slack : middle + slack + 1]
-        scores = likeness.normal_scores(likeness.measurements(predictors, window))
-        jumps = (np.diff(scores, axis=0) ** 2).sum(axis=1)
-        cuts.append(middle - slack + 1 + jumps.argmax())
+    for start in np.arange(1, n_runs) * len(rows) // n_runs - slack:
+        scores = correlation.measurements(predictors, rows[start : start + 2 * slack])
+        sums = np.nancumsum(scores, axis=0)[:-1]
+        between = (sums**2).sum(axis=1) / (before * before[::-1])
+        cuts.append(start + before[between.argmax()])
     return np.searchsorted(cuts, np.arange(len(rows)), side="right")

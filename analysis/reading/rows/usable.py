@@ -6,11 +6,12 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from analysis.advice import setting
 from analysis.errors import MAX_GROUPS, InputError
 from analysis.reading.columns.values import Column
 from analysis.reading.rows.gaps import cheap_to_drop
 from analysis.reading.text import tidy, whole_or_text
-from analysis.reading.wording import counted, option
+from analysis.reading.wording import counted
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,13 @@ class Rows:
     grouped: np.ndarray  # shares its group with another
     used: np.ndarray
     lone: np.ndarray  # the only row, or the only complete row, of its group
-    gappy: np.ndarray  # has a gap in some predictor
+    incomplete: np.ndarray  # has a missing value in some predictor
     fill: bool  # whether gaps are filled, and not dropped
 
     @property
     def treatment(self) -> str | None:
-        """What was done about gaps, if there were any."""
-        if not (self.grouped & self.gappy).any():
+        """What was done about missing values, if there were any."""
+        if not (self.grouped & self.incomplete).any():
             return None
         return "fill" if self.fill else "drop"
 
@@ -36,7 +37,7 @@ def grouped_rows(grouping: Column) -> np.ndarray:
     labelled = ~grouping.gaps
     hint = ""
     if grouping.merged:
-        fix = option("categorical", [grouping.name])
+        fix = setting(categorical=[grouping.name])
         hint = f", as spellings are merged. To keep them, use {fix}"
     elif n_blank := (~labelled).sum():
         hint = f". It is blank in {counted(n_blank, 'row')}, and every row needs its group"
@@ -45,18 +46,18 @@ def grouped_rows(grouping: Column) -> np.ndarray:
 
 def choose_rows(columns: list[Column], grouping: Column, grouped: np.ndarray, policy: str) -> Rows:
     """Drop or fill the incomplete rows among the `grouped`, as the parameter `gaps` says."""
-    gappy = reduce(np.logical_or, (column.gaps for column in columns))
+    incomplete = reduce(np.logical_or, (column.gaps for column in columns))
     alone = ~grouped & ~grouping.gaps
     groups = grouping.values[grouped].astype(int)
-    if policy == "fill" or (policy == "auto" and not cheap_to_drop(gappy[grouped], groups)):
-        return Rows(grouped, grouped, alone, gappy, fill=True)
+    if policy == "fill" or (policy == "auto" and not cheap_to_drop(incomplete[grouped], groups)):
+        return Rows(grouped, grouped, alone, incomplete, fill=True)
     worst = max(columns, key=lambda column: column.gaps.sum()).name
     hint = (
-        f" once rows with gaps are left out. {worst!r} has the most gaps: use --set gaps=fill, "
-        f"or {option('exclude', [worst])}"
+        f" once rows with missing values are left out. {worst!r} has the most: use "
+        f"{setting(gaps='fill')}, or {setting(exclude=[worst])}"
     )
-    lone = _alone(grouping, grouped & ~gappy, hint)
-    return Rows(grouped, grouped & ~gappy & ~lone, alone | lone, gappy, fill=False)
+    lone = _alone(grouping, grouped & ~incomplete, hint)
+    return Rows(grouped, grouped & ~incomplete & ~lone, alone | lone, incomplete, fill=False)
 
 
 def _alone(grouping: Column, rows: np.ndarray, hint: str) -> np.ndarray:
@@ -67,8 +68,8 @@ def _alone(grouping: Column, rows: np.ndarray, hint: str) -> np.ndarray:
     if usable > MAX_GROUPS or (len(codes) > 10 and mostly_alone):
         raise InputError(
             f"The column {grouping.name!r} has {len(codes):,} different values in "
-            f"{sizes.sum():,} rows, so it looks like a measurement or an identifier. Use --group "
-            f"to name a column of at most {MAX_GROUPS} groups."
+            f"{sizes.sum():,} rows, so it looks like a measurement or an identifier. The "
+            f"parameter group must name a column of at most {MAX_GROUPS} groups."
         )
     if usable < 2:
         raise InputError(
@@ -79,12 +80,12 @@ def _alone(grouping: Column, rows: np.ndarray, hint: str) -> np.ndarray:
 
 
 def row_reasons(columns: list[Column], grouping: Column, rows: Rows) -> dict[int, str]:
-    """Why each row that is not analysed was left out, by position."""
+    """Return why each row that is not analysed was left out, by its position."""
     unused = np.flatnonzero(~rows.used)
     why = np.empty(len(unused), dtype=object)
     for column in reversed(columns):  # so that a row's first gap is the one named
         why[np.isnan(column.values[unused])] = f"no value for {column.name!r}"
-    why[grouping.gaps[unused]] = "blank group"
+    why[grouping.gaps[unused]] = "no group"
     reasons = dict(zip(unused.tolist(), why, strict=True))
     for row in np.flatnonzero(rows.lone).tolist():
         code = grouping.values[row]
@@ -96,7 +97,7 @@ def row_reasons(columns: list[Column], grouping: Column, rows: Rows) -> dict[int
 def group_series(
     grouping: Column, used: np.ndarray, index: pd.Index, value_labels: dict[str, str] | None
 ) -> pd.Series:
-    """The groups of the rows in use: whole numbers, text, or value labels in code order."""
+    """Return the groups of the rows in use: whole numbers, text, or value labels in code order."""
     codes, positions = np.unique(grouping.values[used].astype(int), return_inverse=True)
     labels = [(grouping.levels or [])[code] for code in codes]
     if not value_labels:
@@ -110,14 +111,14 @@ def group_series(
 
 
 def losses(grouping: Column, rows: Rows, groups: pd.Series) -> pd.DataFrame:
-    """Rows read, used, dropped and filled, for the `groups` in order and then for those lost."""
+    """Count the rows read, used, dropped and filled, in the `groups` and then in those lost."""
     labelled = ~grouping.gaps
     codes, levels = grouping.values[labelled].astype(int), grouping.levels or []
     marks = {
         "read": labelled,
         "used": rows.used,
         "dropped": ~rows.used,
-        "filled": rows.used & rows.gappy,
+        "filled": rows.used & rows.incomplete,
     }
     counts = {name: np.bincount(codes, mark[labelled]) for name, mark in marks.items()}
     table = pd.DataFrame(counts, index=levels).astype(int)

@@ -2,19 +2,20 @@
 
 import pandas as pd
 
+from analysis.advice import setting
 from analysis.display import output, tables
-from analysis.display.output import finding, say
+from analysis.display.output import code, finding, say
 from analysis.display.words import count, name, percent
 from analysis.resampling.outcome import Validation
+from analysis.results.doubts import Estimate, Reliance
 from analysis.results.result import Result
+from analysis.results.sections import confusion
 from analysis.results.sections.phrases import (
-    MOST_GROUPS,
     by_number,
     capitalised,
     group,
     groups,
     mistakes_in,
-    proviso,
     span,
 )
 from analysis.results.verdicts import (
@@ -24,28 +25,30 @@ from analysis.results.verdicts import (
     interval_is_too_narrow,
 )
 
+HELD_OUT = {"rows": "rows", "runs": "runs of neighbouring rows", "repeats": "rows and their copies"}
+
 
 def show(result: Result) -> None:
     output.section("How often it is wrong", "error")
-    if result.quoted:
-        say(_estimates(result, result.quoted))
-        _confusion(result.quoted)
-        _by_group(result.quoted)
-    elif result.by_row:
-        _without_honest_error(result, result.by_row)
-
-
-def _without_honest_error(result: Result, by_row: Validation) -> None:
-    say(f"""Leaving out a group's only cluster leaves nothing to learn that group from. Leaving out
-    single rows gives {percent(by_row.error)}, and the rule errs
-    {percent(result.model.apparent_error)} on its own rows. Both figures measure how well it
-    recognises these clusters, and neither says how it would do on another.""")
+    if quoted := result.quoted:
+        say(_estimates(result, quoted))
+        _refits(result)
+        caption = f"The confusion matrix of the left-out rows: {mistakes_in(quoted)} are wrong."
+        confusion.show(quoted.confusion, caption)
+        errors = pd.concat([quoted.group_errors.rename("error"), quoted.group_intervals], axis=1)
+        tables.table(errors, "The error in each group, with its 95% interval.", percent)
+    elif by_row := result.by_row:
+        unit = result.unit
+        say(f"""Leaving out a group's only {unit.noun} leaves nothing to learn that group from.
+        Leaving out single rows gives {percent(by_row.error)}, and the rule errs
+        {percent(result.model.apparent_error)} on its own rows. Both figures measure how well it
+        recognises these {unit.plural}, and neither says how it would do on another.""")
 
 
 def _estimates(result: Result, quoted: Validation) -> str:
-    model = result.model
+    model, scheme = result.model, quoted.scheme.replace("cluster", result.unit.noun)
     sentences = [
-        f"""By {quoted.scheme} validation the error is {percent(quoted.error)} (95% interval
+        f"""Cross-validation ({scheme}) gives an error of {percent(quoted.error)} (95% interval
         {span(*quoted.interval)}). On its own rows, which flatter it, the rule errs
         {percent(model.apparent_error)}."""
     ]
@@ -54,68 +57,91 @@ def _estimates(result: Result, quoted: Validation) -> str:
     if quoted.n_singular:
         sentences.append(f"""In {count(quoted.n_singular, "fit")} a group's covariance was singular,
         and LDA stood in for QDA.""")
-    if by_row := result.by_row:
-        sentences.append(f"""By row ({by_row.scheme}) it errs {percent(by_row.error)}, which would
-        hold only for new rows from the same clusters.""")
-    if runs := result.by_runs:
-        sentences.append(f"""Holding out runs of neighbouring rows gives {mistakes_in(runs)}, or
-        {percent(runs.error)}. Sorting a table can raise that figure too.""")
     if not has_table_priors(model):
         sentences.append("The overall rate is for groups in this table's proportions.")
     return " ".join(sentences)
 
 
-def _confusion(quoted: Validation) -> None:
-    caption = f"The confusion table of the left-out rows: {mistakes_in(quoted)} are wrong."
-    tables.table(quoted.confusion, caption, folded=len(quoted.confusion) > MOST_GROUPS)
-
-
-def _by_group(quoted: Validation) -> None:
-    errors = pd.concat([quoted.group_errors.rename("error"), quoted.group_intervals], axis=1)
-    tables.table(errors, "The error in each group, with its 95% interval.", percent)
+def _refits(result: Result) -> None:
+    """Tabulate the error under each way of holding rows out, and without a dominant column."""
+    figures = {}
+    if result.by_row:
+        figures["single rows"] = result.by_row
+    for unit, validation in ((each.unit, each.validation) for each in result.estimates):
+        held_out = "single rows" if unit.members is None else f"each of {unit.counted}"
+        figures[held_out] = validation
+    if result.rests_on:
+        figures[f"as quoted, without {result.rests_on.column}"] = result.rests_on.validation
+    if len(figures) < 2:
+        return
+    rows = {
+        held_out: [mistakes_in(each), each.error, "quoted" if each is result.quoted else ""]
+        for held_out, each in figures.items()
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["mistakes", "error", "status"])
+    caption = """Does it matter how the rule is tested? Its advantage is the error of guessing less
+    its own. Sets or runs of rows decide the quoted figure if holding them out takes half of that
+    advantage; subjects, and any ten or more sets, always do."""
+    if result.by_runs:
+        caption += " A run is a stretch of neighbouring rows, which are alike in this table."
+    tables.table(table.rename_axis("held out"), caption, {"error": percent})
 
 
 def headline(result: Result) -> None:
-    if result.quoted is None:
-        _no_honest_error(result)
-    else:
-        _error(result, result.quoted)
-
-
-def _no_honest_error(result: Result) -> None:
-    lone = result.lone_groups
-    finding(
-        "No honest error rate exists for this table.",
-        f"""{capitalised(groups(lone))} {by_number(len(lone), "has", "each have")} only one
-        cluster, so nothing can tell the group from that cluster. More clusters are needed, not
-        more rows.""",
-        section="error",
-    )
-
-
-def _error(result: Result, quoted: Validation) -> None:
-    model, title = result.model, f"The error rate to quote is {percent(quoted.error)}"
-    held_out = "rows" if quoted.clusters is None else "whole clusters"
+    """Write the first finding: the figure, the question that it answers, and the doubts."""
+    quoted, model, unit = result.quoted, result.model, result.unit
+    if quoted is None:
+        lone = result.lone_groups
+        text = f"""{capitalised(groups(lone))} {by_number(len(lone), "has", "each have")} only one
+        {unit.noun}, so nothing can tell the group from that {unit.noun}. More {unit.plural} are
+        needed, not more rows."""
+        finding("No honest error rate exists for this table.", text, section="error")
+        return
+    title = f"The error rate to quote is {percent(quoted.error)} {result.question}"
+    if model.threshold:
+        title += f", at a threshold of {model.threshold:g} for {group(model.positive)}"
+    if result.rests_on:
+        title += f", but it rests on *{name(result.rests_on.column)}*"
+    held_out = HELD_OUT.get(unit.source) or f"whole {unit.plural} (by *{name(unit.column)}*)"
     subject = "the whole procedure, choice included," if model.tuned else model.title
     sentences = [
         f"""Tested on {held_out} left out of the fit, {subject} misclassifies {mistakes_in(quoted)}
-        (95% interval {span(*quoted.interval)})."""
+        rows (95% interval {span(*quoted.interval)}).""",
+        _verdict(result, quoted),
+        *(_other_figure(result, each) for each in result.estimates if each.unit is not unit),
     ]
-    if model.threshold:
-        title += f" at a threshold of {model.threshold:g} for {group(model.positive)}"
-    if runs := result.by_runs:
-        sentences.append(f"""Neighbouring rows are alike, and holding out runs of them gives
-        {percent(runs.error)} ({span(*runs.interval)}). If rows share a subject or batch, name its
-        column with `--cluster`.""")
-    sentences.append(_verdict(result, quoted))
+    if result.rests_on:
+        sentences.append(_without_column(result.rests_on))
     if interval_is_too_narrow(model):
         sentences.append("""With about as many predictors as rows, plain LDA is so unstable that
-        this interval may be too narrow. `--set method=shrinkage_lda` avoids that.""")
-    finding(f"{title}{proviso(result)}.", " ".join(sentences), section="error")
+        this interval may be too narrow.""")
+    finding(f"{title}.", " ".join(filter(None, sentences)), section="error")
+
+
+def _other_figure(result: Result, other: Estimate) -> str:
+    """Give a figure that does not lead, as the answer to its own question."""
+    unit, lead, error = other.unit, result.unit, percent(other.validation.error)
+    if other is result.estimates[0]:  # a doubt has taken the lead from it
+        held_out = "rows" if unit.members is None else unit.plural
+        same = "subjects or batches" if lead.source == "runs" else lead.plural
+        return f"Leaving out single {held_out} gives {error}, which holds only for these {same}."
+    if unit.source != "runs":
+        rough = f", a rough figure from only {unit.counted}" if unit.are_few else ""
+        return f"{capitalised(unit.question)} the error is {error}{rough}."
+    if lead.members is None and not against_guessing(other.validation, result.model).won:
+        return f"Neighbouring rows are alike, and holding out runs of them gives {error}."
+    return ""  # runs that change nothing are left to the section
+
+
+def _without_column(reliance: Reliance) -> str:
+    return f"""Without *{name(reliance.column)}* the error is {percent(reliance.error)}
+    ({mistakes_in(reliance.validation)}). That is the figure to quote unless the column is a real
+    measurement, known before the group is. To leave it out, use
+    {code(setting(exclude=[reliance.column]))}."""
 
 
 def _verdict(result: Result, quoted: Validation) -> str:
-    """Against guessing. No rule is praised without a word on the groups that it mostly misses."""
+    """Compare the rule with guessing, and name any group that a winning rule mostly misses."""
     model, contest = result.model, against_guessing(quoted, result.model)
     if counts_rows_alike(model):
         opening = f"Always guessing the largest group errs {percent(contest.guessing)}"
@@ -123,14 +149,16 @@ def _verdict(result: Result, quoted: Validation) -> str:
         opening = f"""Counting each group equally, it errs {percent(contest.error)} where any
         guessing errs {percent(contest.guessing)}"""
     missed = _mostly_missed(quoted)
-    if contest.lost and not result.by_runs:
+    if result.unit.are_few:
+        return (
+            f"{opening}, and {result.unit.counted} are too few to show that the rule does better."
+        )
+    if contest.lost and result.unit.source != "runs":
         return f"{opening}, so the rule makes more mistakes than guessing."
     if not result.beats_guessing:
         return f"{opening}, and these rows do not show that the rule does better."
     if missed:
         return f"{opening}. The rule beats that overall, but {missed}."
-    if result.by_runs:
-        return f"{opening}, so on both figures the rule clearly does better."
     return f"{opening}, so the rule clearly does better."
 
 

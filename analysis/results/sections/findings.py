@@ -15,7 +15,7 @@ from analysis.results.sections import (
 def show(result: Result) -> None:
     error.headline(result)
     thresholds.headline(result)
-    new_cases.test_headline(result)
+    new_cases.file_headlines(result)
     rows.headlines(result)
     reading.headlines(result)
     predictors.give_aways(result.model)

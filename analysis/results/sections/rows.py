@@ -1,21 +1,26 @@
-"""The rows: their groups and clusters, and what was dropped or filled."""
+"""The table's columns and rows: which are used, which belong together, and what is missing."""
 
+import numpy as np
 import pandas as pd
 
+from analysis.advice import setting
 from analysis.display import output, tables
-from analysis.display.output import finding, say
-from analysis.display.words import count, listing, name, names, percent
-from analysis.reading.columns.suitable import GIVES_AWAY
+from analysis.display.output import code, finding, say
+from analysis.display.words import count, listing, names, percent
+from analysis.reading.columns.suitable import NESTED, RECODING
 from analysis.reading.data import Data
+from analysis.results.doubts import Unit
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, capitalised, groups, mistakes_in
+
+EXAMPLE_ROWS = 6  # of one cluster are listed
 
 
 def show(result: Result) -> None:
     data, model = result.data, result.model
-    output.section("The rows and groups", "rows")
-    say(f"""The predictors are {names(data.features.columns, 10)}.
-    [Appendix A1](#reading) says how the file was read.""")
+    output.section("The columns, rows and groups", "rows")
+    say("[Appendix A1](#reading) says how the file was read.")
+    _columns(data.columns)
     losses = data.losses[["read", "dropped", "filled", "used"]]
     if not losses.filled.any():
         losses = losses.drop(columns="filled")
@@ -29,33 +34,70 @@ def show(result: Result) -> None:
     )
 
 
+def _columns(columns: pd.DataFrame) -> None:
+    """Tabulate every column. If the page cannot hold them all, the predictors come last."""
+    ranges = [
+        count(each.distinct, "value")
+        if np.isnan(each.lowest)
+        else f"{each.lowest:.7g} to {each.highest:.7g}".replace("-", "−")
+        for each in columns.itertuples()
+    ]
+    table = columns[["role", "reason"]].assign(range=ranges)
+    table["missing values"] = columns.missing
+    if (table.reason == "").all():
+        table = table.drop(columns="reason")
+    if len(table) > tables.SHOWN_ROWS:
+        table = table.sort_values("role", kind="stable")
+    tables.table(table, "What was done with each column of the file.")
+
+
 def headlines(result: Result) -> None:
-    _clusters(result)
-    _lost_groups(result.data)
-    _losses(result.data)
-    _informative_gaps(result.data)
+    data = result.data
+    if data.clusters is not None and result.by_row:
+        _belong_together(result, Unit.of(data.clusters, data.cluster_source), decide=True)
+    if result.sets:
+        _belong_together(result, result.sets, decide=False)
+    if result.unit.source == "runs":
+        text = f"""If they share a subject or batch, add a column that says which, and name it as
+        the cluster. If they are independent cases in a sorted table, use
+        {code(setting(cluster="none"))}."""
+        finding("Neighbouring rows are alike.", text, section="error")
+    _lost_groups(data)
+    _losses(data)
+    _informative_missingness(data)
 
 
-def _clusters(result: Result) -> None:
+def _belong_together(result: Result, unit: Unit, decide: bool) -> None:
+    """Explain the clusters that `decide` the headline, or else the sets that a refit has tried."""
     data, by_row = result.data, result.by_row
-    if data.clusters is None or by_row is None:
-        return
-    clusters, column = data.clusters.nunique(), f"*{name(data.clusters.name)}*"
-    title = f"The rows come in {count(clusters, 'cluster')}."
-    overrule = "If they do not belong together, use `--cluster none`."
-    if data.cluster_source == "named":
-        how, overrule = f"They are the values of {column}.", ""
-    elif data.cluster_source == "repeats":
-        title = f"{len(data.clusters) - clusters:,} rows are exact repeats of others."
-        how = "That is more than chance explains, so each row and its copies count as one cluster."
-        overrule = "If they are different cases, use `--cluster none`."
-    elif data.cluster_source == "stem":
-        how = f"Rows whose ids in {column} share a stem are unusually alike."
+    rows = _first_members(data, unit)
+    if unit.source == "repeats":
+        title = f"{len(data.groups) - unit.count:,} rows are exact repeats of others."
+        sentences = [
+            f"That is more than chance explains, so copies belong together: {rows} are the first."
+        ]
     else:
-        how = f"Rows that share a value of {column} are unusually alike, so it is no predictor."
-    by_rows = f"""Leaving out single rows, whose relatives stay in the fit, would give
-    {percent(by_row.error)} ({mistakes_in(by_row)})."""
-    finding(title, f"{how} {by_rows} {overrule}", section="error")
+        title = f"The {len(data.groups):,} rows come from {unit.counted}."
+        sentences = [f"{capitalised(unit.made_of)} belong together: {rows} are the first."]
+    if decide and by_row:
+        sentences.append(f"""Leaving out single rows would give {percent(by_row.error)}
+        ({mistakes_in(by_row)}), which holds only for more rows of these {unit.plural}.""")
+    elif not result.by_sets:
+        sentences.append(f"""Some group has only one {unit.noun}, so these rows cannot show how the
+        rule would do on a new one.""")
+    if unit.source != "named":
+        sentences.append(f"If they are independent, use {code(setting(cluster='none'))}.")
+    finding(title, " ".join(sentences), section="error")
+
+
+def _first_members(data: Data, unit: Unit) -> str:
+    """Name the first rows that belong together by their numbers, as in "rows 1 to 6"."""
+    members = np.asarray(unit.members)
+    first = members[np.bincount(members)[members] > 1][0]
+    numbers = data.row_numbers[members == first]
+    if len(numbers) > 2 and np.ptp(numbers) == len(numbers) - 1:
+        return f"rows {numbers[0]} to {numbers[-1]}"
+    return f"rows {listing(map(str, numbers), EXAMPLE_ROWS)}"
 
 
 def _lost_groups(data: Data) -> None:
@@ -68,7 +110,7 @@ def _lost_groups(data: Data) -> None:
     if (lost.read == 1).any():
         text += " A row alone in its group is treated as an unknown case."
     if data.gaps == "drop" and (lost.read > 1).any():
-        text += " To keep rows with gaps, use `--set gaps=fill`."
+        text += f" To keep rows with missing values, use {code(setting(gaps='fill'))}."
     title = f"{capitalised(groups(lost.index, len(lost)))} {verb} not in the analysis."
     finding(title, text, section="rows")
 
@@ -77,48 +119,51 @@ def _losses(data: Data) -> None:
     used, sentences = len(data.features), []
     if excluded := exclusions(data):
         sentences.append(f"The analysis leaves out {excluded}.")
+    total = used + (data.left_out.kind == "row").sum()
+    if not_cases := total - data.rows_read:
+        sentences.append(f"""{count(not_cases, "row")} {by_number(not_cases, "was", "were")} taken
+        for headings, summaries or remarks ([appendix A1](#reading)).""")
     if filled := data.losses.filled.sum():
-        sentences.append(f"""In {count(filled, "row")}, gaps were filled without looking at the
-        groups: {filling(data)}.""")
-    sentences += [_worst_hit(data.losses), _unused_columns(data)]
-    if any(sentences):
-        share = "All" if used == data.rows_read else f"{used:,} of"
-        finding(f"{share} {data.rows_read:,} rows were used.", " ".join(sentences), section="rows")
+        sentences.append(f"""In {count(filled, "row")}, missing values were filled without looking
+        at the groups: {filling(data)}.""")
+    kept = data.losses[data.losses.used > 0]
+    if len(hit := kept.index[kept.dropped + kept.filled > kept.read / 2]):
+        sentences.append(f"Most rows of {groups(hit)} had missing values.")
+    if sentences := sentences + _unused_columns(data):
+        share = "All" if used == total else f"{used:,} of"
+        finding(f"{share} {total:,} rows were used.", " ".join(sentences), section="rows")
 
 
-def _worst_hit(losses: pd.DataFrame) -> str:
-    kept = losses[losses.used > 0]
-    hit = kept.index[kept.dropped + kept.filled > kept.read / 2]
-    return f"Most rows of {groups(hit)} had gaps." if len(hit) else ""
-
-
-def _unused_columns(data: Data) -> str:
-    """Apart from that of the clusters, which has its own finding."""
-    unused = data.left_out[data.left_out.kind == "column"]
-    if data.clusters is not None:
-        unused = unused[unused.name != data.clusters.name]
-    if unused.empty:
-        return ""
-    text = f"The rule does not use {count(len(unused), 'column')}: {names(unused.name, 4)}."
-    if data.clusters is None and len(nested := unused.name[unused.reason == GIVES_AWAY]):
-        text += f""" Each value of {names(nested, 4)} falls in one group. If those are batches or
-        subjects, the rule may be recognising them: name the column with `--cluster`."""
-    return text
+def _unused_columns(data: Data) -> list[str]:
+    """Name the columns that are left out, but for those that have a finding of their own."""
+    marks = [each.name for each in (data.clusters, data.sets) if each is not None]
+    reasons = data.columns.reason[data.columns.role == "left out"].drop(marks, errors="ignore")
+    leaks = reasons.isin([RECODING, NESTED])
+    sentences = []
+    if leaks.any():
+        verb = by_number(leaks.sum(), "is", "are")
+        sentences.append(
+            f"{names(reasons.index[leaks], 4)} would give the group away, and {verb} unused."
+        )
+    if len(others := reasons.index[~leaks]):
+        sentences.append(f"The rule leaves out {names(others, 6)}.")
+    return sentences
 
 
 def exclusions(data: Data) -> str:
-    """20 rows with gaps and 3 rows with no group."""
+    """List the rows that are left out, as in "20 rows with missing values"."""
     losses = data.losses
     alone = losses.dropped[losses.read == 1].sum()
     reasons = {
         "with no group": data.rows_read - losses.read.sum(),
-        "with gaps": losses.dropped.sum() - alone,
+        "with missing values": losses.dropped.sum() - alone,
         "alone in a group": alone,
     }
     return listing(f"{count(rows, 'row')} {reason}" for reason, rows in reasons.items() if rows)
 
 
 def filling(data: Data) -> str:
+    """Say how many cells were filled, and how."""
     numeric = data.filled.index.isin(data.features.columns)
     ways = []
     if numeric.any():
@@ -129,12 +174,13 @@ def filling(data: Data) -> str:
     return f"{cells} in {columns} ({listing(ways)})"
 
 
-def _informative_gaps(data: Data) -> None:
+def _informative_missingness(data: Data) -> None:
     if not data.informative_gaps:
         return
     if data.gaps == "fill":
-        text = """The rule can learn from where the gaps are, so its error holds only if new cases
-        have gaps for the same reasons."""
+        text = """The rule can learn from which values are missing, so its error holds only if new
+        cases lack them for the same reasons."""
     else:
         text = "Some groups lose more rows than others, and those that remain may be untypical."
-    finding(f"Gaps in {names(data.informative_gaps, 4)} follow the group.", text, section="rows")
+    title = f"Missing values in {names(data.informative_gaps, 4)} follow the group."
+    finding(title, text, section="rows")
