@@ -21,9 +21,13 @@ CROSSING_COST = 45  # and so much to keep labels and lines from crossing
 
 def label_point(axes: Axes, text: str, point: Array, colour: str | None = None) -> Annotation:
     """Label a point, in a box of this colour or else in italics. A line leads to the point."""
-    box = {"boxstyle": "round,pad=0.18", "facecolor": ("white", 0.85), "edgecolor": colour}
+    box = {
+        "boxstyle": "round,pad=0.18",
+        "facecolor": ("white", 0.85 if colour else 0.6),
+        "edgecolor": colour or "none",
+    }
     leader = {"arrowstyle": "-", "color": colour or GREY, "linewidth": 0.7, "shrinkA": 0}
-    look: Look = {"bbox": box} if colour else {"style": "italic"}
+    look: Look = {"bbox": box, "style": "normal" if colour else "italic"}
     look |= {"textcoords": "offset points", "ha": "center", "va": "center", "size": 8.5}
     return axes.annotate(text, (point[0], point[1]), (0, 0), arrowprops=leader, zorder=5, **look)
 

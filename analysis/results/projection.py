@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from analysis.models.arrays import Array
+from analysis.models.arrays import Array, reciprocal
 from analysis.models.model import Model, fit
 from analysis.models.sample import Sample
 from analysis.models.statistics.within import MOST_INVERTED, Spread
@@ -20,8 +20,17 @@ class Projection(NamedTuple):
     centres: Array  # (K, axes) the groups' means
     support: Callable[[Array], Array]  # (m, axes) -> (m, K); the largest wins the point
     exact: bool  # whether those regions are the rule's, or only approximate it on these axes
-    correlations: pd.DataFrame  # predictors in use by axes, over all rows
     shares: pd.Series  # each canonical function's share of the between-group variance
+
+    def correlations(self, model: Model) -> pd.DataFrame:
+        """Return the correlations of the predictors in use with the axes, or 0 for a constant."""
+        used = model.in_use
+        centred, scores = used.x - used.x.mean(axis=0), self.points.to_numpy()[used.order]
+        lengths = np.sqrt(
+            np.outer(np.einsum("ij,ij->j", centred, centred), np.square(scores).sum(axis=0))
+        )
+        values = centred.T @ scores * reciprocal(lengths, lengths > 0)
+        return pd.DataFrame(values, used.names, self.points.columns)
 
 
 def project(model: Model, rows: Array | slice = slice(None)) -> Projection:
@@ -46,8 +55,7 @@ def _canonical(model: Model) -> Projection:
     def support(grid: Array) -> Array:
         return grid @ shown.T + constants
 
-    correlations = _correlations(model, scores)
-    return Projection(scores, shown, support, not hidden.size, correlations, _shares(model))
+    return Projection(scores, shown, support, not hidden.size, _shares(model))
 
 
 def _curved(model: Model) -> Projection:
@@ -66,20 +74,11 @@ def _curved(model: Model) -> Projection:
         return refitted.log_odds(grid).to_numpy()
 
     centres, exact = refitted.means.to_numpy(), axes.shape[0] == axes.shape[1]
-    correlations = _correlations(model, scores)
-    return Projection(scores, centres, support, exact, correlations, _shares(linear))
+    return Projection(scores, centres, support, exact, _shares(linear))
 
 
 def _shares(model: Model) -> pd.Series:
     return model.eigenvalues / model.eigenvalues.sum()
-
-
-def _correlations(model: Model, scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the predictors' correlations with the scores; a constant predictor's are missing."""
-    centred = model.features[model.in_use.names].to_numpy(dtype=float, copy=True)
-    centred -= centred.mean(axis=0)
-    products = pd.DataFrame(centred.T @ scores.to_numpy(), model.in_use.names, scores.columns)
-    return products / np.outer(np.linalg.norm(centred, axis=0), np.linalg.norm(scores, axis=0))
 
 
 def _spread_axis(sample: Sample, whitening: Array) -> Array:

@@ -12,13 +12,17 @@ from analysis.models.sample import Sample
 from analysis.models.statistics.within import MOST_INVERTED, require_invertible_size
 
 SPARE_ROWS = 5  # beyond one for each predictor; with fewer, all rows are about equally far out
+FIRST_ROWS = 20  # enough to show that most measurements have over two values, without a full pass
 MARDIA_ROWS = 2000  # of a group; skewness sums over all pairs of rows, and so many are ample
 
 
 def is_indicator(sample: Sample) -> Array:
     """Return, for each predictor, whether it takes two values or fewer."""
-    x = sample.x
-    return ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
+    indicator = np.ones(len(sample.names), dtype=bool)
+    for rows in (sample.x[:FIRST_ROWS], sample.x):
+        x = rows[:, indicator]
+        indicator[indicator] = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
+    return indicator
 
 
 def box_m(model: Model) -> pd.Series:
@@ -166,7 +170,8 @@ def row_distances(model: Model) -> pd.DataFrame:
         leverage, largest = np.square(basis).sum(axis=1), (n - 1) / n
         shape = rank / 2, (freedom - rank) / 2
         quantiles = (leverage.round(12).argsort(kind="stable").argsort() + 0.5) / n
-        expected = largest * special.betaincinv(*shape, quantiles)
+        knots = special.ndtr(np.linspace(-6, 6, 500))  # inverting at every row would be slow
+        expected = largest * np.interp(quantiles, knots, special.betaincinv(*shape, knots))
         chance = special.betaincc(*shape, np.minimum(leverage / largest, 1))
         parts.append([np.sqrt(freedom * leverage), np.sqrt(freedom * expected), chance])
     frame = pd.DataFrame(sample.unsort(np.hstack(parts).T), columns=["distance", "expected", "P"])
@@ -179,7 +184,9 @@ def measurements(model: Model) -> Sample:
     indicators = is_indicator(model.in_use)
     if indicators.all():
         raise Undefined("every predictor takes only two values")
-    return model.in_use.on_columns(np.flatnonzero(~indicators))
+    return (
+        model.in_use.on_columns(np.flatnonzero(~indicators)) if indicators.any() else model.in_use
+    )
 
 
 def _orthonormal(residuals: Array) -> Array:

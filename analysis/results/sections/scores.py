@@ -13,6 +13,7 @@ from matplotlib.transforms import Affine2D
 from analysis.display import style
 from analysis.display.figures import figure
 from analysis.display.labels import label_point, spread
+from analysis.display.output import say
 from analysis.display.style import GREY, INK, label
 from analysis.display.words import percent
 from analysis.models.arrays import Array
@@ -25,6 +26,7 @@ MOST_LABELLED = 40  # groups; the labels of more would cover the plot
 SCORE_DOTS = 1000  # the report's main figure shows every row of all but large tables
 FLATTERY = 0.1  # a gap between the left-out and the apparent error that the caption warns of
 ELLIPSE, CROWDED_ELLIPSE = 0.95, 0.5  # the share of a normal group inside; wide ones would tangle
+ELLIPSE_ROWS = 3  # two rows span only a line
 ARROWS_AN_AXIS = 3  # enough to say what an axis means, and few enough to leave the dots in view
 SAME_ARROW = 0.05  # predictors whose correlations differ by less would share one arrow
 LONGEST_LABEL = 28  # characters, or about a third of the plot's width
@@ -34,18 +36,21 @@ ARROW_SDS = 2  # an arrow leads to the mean scores of rows so many SDs up on its
 def show(result: Result) -> None:
     model = result.model
     view = project(model)
+    if not view.points.any(axis=None):
+        say("There is no plot of scores, because the rule gives every row the same one.")
+        return
     rows = style.some_rows(model.group_numbers, SCORE_DOTS)
     drawing = _plot(model, view, rows, result.data.groups.name)
     sentences = [
         "How far apart are the groups?",
-        *_marks(view),
+        *_marks(model, view),
         *_cautions(result, view, len(rows)),
     ]
     alt = "Each group's rows as dots on the discriminant scores, with arrows for the predictors."
     figure(drawing, " ".join(sentences), alt)
 
 
-def _marks(view: Projection) -> list[str]:
+def _marks(model: Model, view: Projection) -> list[str]:
     """Return the caption's sentences on what the marks mean."""
     groups, dimensions = view.centres.shape
     below = "The arrows below are for the predictors most correlated with a score, over all rows."
@@ -53,6 +58,8 @@ def _marks(view: Projection) -> list[str]:
         return ["Each row's discriminant score, with a bar at its group's mean.", below]
     ellipses = f"""Each row's discriminant scores, and each group's mean, in an ellipse that would
     hold {_ellipse_share(groups):.0%} of a normal group."""
+    if model.sizes.min() < ELLIPSE_ROWS:
+        ellipses += " A group of two rows has no ellipse."
     if groups > MOST_LABELLED:
         ellipses += f" Only the {MOST_LABELLED} largest of the {groups:,} groups are so marked."
     if groups > MOST_TINTED:
@@ -90,13 +97,14 @@ def _cautions(result: Result, view: Projection, drawn: int) -> list[str]:
 def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure:
     """Draw the scores. The arrows go among the dots if there is room, and otherwise below them."""
     groups, dimensions = view.centres.shape
+    correlations = view.correlations(model)
     if dimensions == 2 and groups <= MOST_TINTED:
         drawing, (axes,) = style.canvas(height=4.8)
-        labels = _biplot_arrows(axes, view) + _scatter(axes, model, view, rows)
+        labels = _biplot_arrows(axes, view, correlations) + _scatter(axes, model, view, rows)
         style.legend(drawing, axes, column)
     else:
         most = 2 * ARROWS_AN_AXIS // dimensions
-        drivers = [_strongest(values, most) for _, values in view.correlations.items()]
+        drivers = [_strongest(values, most) for _, values in correlations.items()]
         heights = [min(0.5 + 0.55 * groups, 4.8), 0.2 + 0.18 * len(drivers[0])]
         drawing = Figure((style.COLUMN_WIDTH, sum(heights) + 1), layout="constrained")
         above, below = drawing.subfigures(2, squeeze=False, height_ratios=np.add(heights, 0.5)).flat
@@ -106,7 +114,7 @@ def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure
         for panel, strongest in zip(
             below.subplots(1, dimensions, squeeze=False).flat, drivers, strict=True
         ):
-            _correlation_arrows(panel, strongest)
+            _correlation_arrows(panel, strongest, 40 // dimensions)
     axes.set(xlabel=_axis_title(view, 0))
     if groups <= MOST_TINTED:
         style.shade_regions(axes, lambda grid: view.support(grid[:, :dimensions]))
@@ -118,9 +126,20 @@ def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure
 
 def _strips(axes: Axes, model: Model, view: Projection, rows: Array) -> list[Annotation]:
     """Draw one score as a strip for each group. The ticks name the groups, so no label is made."""
-    scores, numbers = view.points.to_numpy()[rows, 0], model.group_numbers[rows]
-    style.strips(axes, scores, numbers, model.sizes.index, view.centres[:, 0])
-    axes.set_yticks(range(len(model.sizes)), _with_sizes(model, "\n"))
+    scores, numbers, groups = (
+        view.points.to_numpy()[rows, 0],
+        model.group_numbers[rows],
+        len(model.sizes),
+    )
+    heights = numbers + style.jitter(len(rows))
+    for k in range(groups):
+        axes.plot(scores[numbers == k], heights[numbers == k], **style.dots(k, alpha=0.7))
+    places = np.arange(groups)
+    axes.vlines(view.centres[:, 0], places - 0.4, places + 0.4, color=INK, zorder=3)
+    names = _with_sizes(model, "\n" if groups <= MOST_TINTED else " ")
+    axes.set_yticks(places, names, size=min(9.5, 280 / groups))
+    axes.set(ylim=(groups - 0.4, -0.6))
+    axes.spines.left.set_visible(False)
     axes.tick_params(axis="y", length=0)
     return []
 
@@ -146,9 +165,9 @@ def _scatter(axes: Axes, model: Model, view: Projection, rows: Array) -> list[An
     return labels
 
 
-def _biplot_arrows(axes: Axes, view: Projection) -> list[Annotation]:
+def _biplot_arrows(axes: Axes, view: Projection, correlations: pd.DataFrame) -> list[Annotation]:
     """Draw an arrow for each predictor that drives an axis, and return their labels."""
-    correlations, labels = view.correlations, []
+    labels = []
     across, up = (_strongest(values, ARROWS_AN_AXIS) for _, values in correlations.items())
     drawn: list[object] = []
     for predictor in across.index.union(up.index, sort=False):
@@ -163,16 +182,19 @@ def _biplot_arrows(axes: Axes, view: Projection) -> list[Annotation]:
     return labels
 
 
-def _correlation_arrows(axes: Axes, correlations: pd.Series) -> None:
-    for place, correlation in enumerate(correlations):
+def _correlation_arrows(axes: Axes, correlations: pd.Series, longest: int) -> None:
+    """Draw an arrow from 0 for each correlation, with the predictor's name on its other side."""
+    for place, (predictor, correlation) in enumerate(correlations.items()):
         _arrow(axes, (0, place), (correlation, place))
+        start, side = (-0.03, "right") if correlation >= 0 else (0.03, "left")
+        axes.text(
+            start, place, label(predictor, longest), ha=side, va="center", style="italic", size=9
+        )
     axes.axvline(0, color=GREY, linewidth=0.8)
-    names = [label(predictor, LONGEST_LABEL) for predictor in correlations.index]
-    axes.set_yticks(range(len(names)), names, style="italic")
-    axes.set(xlim=(-1, 1), ylim=(len(names) - 0.4, -0.6))
-    axes.set(xlabel=f"correlation with {correlations.name}")
-    axes.locator_params(axis="x", nbins=4)
-    axes.tick_params(axis="y", length=0)
+    axes.set(
+        xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1], xlabel=f"correlation with {correlations.name}"
+    )
+    axes.set(ylim=(len(correlations) - 0.4, -0.6), yticks=[])
     axes.spines.left.set_visible(False)
 
 
@@ -199,7 +221,7 @@ def _short_names(groups: pd.Index) -> list[str]:
 
 def _strongest(correlations: pd.Series, most: int) -> pd.Series:
     """Return the largest correlations. Rounding keeps tied predictors in the table's order."""
-    return correlations[correlations.fillna(0).abs().round(9).nlargest(most).index].fillna(0)
+    return correlations[correlations.abs().round(9).nlargest(most).index]
 
 
 def _ellipse_share(groups: int) -> float:
@@ -208,6 +230,8 @@ def _ellipse_share(groups: int) -> float:
 
 def _ellipse(axes: Axes, points: Array, share: float, colour: str) -> None:
     """Outline this share of a normal distribution with the points' mean and covariance."""
+    if len(points) < ELLIPSE_ROWS:
+        return
     variances, directions = np.linalg.eigh(np.cov(points, rowvar=False))
     stretch = np.eye(3)
     stretch[:2, :2] = (directions * np.sqrt(variances.clip(0))) @ directions.T
