@@ -142,6 +142,19 @@ def test_a_test_set_says_how_many_it_leaves_out(read, birds):
     assert result.test.rows == 11 and "leaves out 2" in shown(result)[0][0]
 
 
+def test_a_case_labelled_unknown_is_classified_and_not_scored(read, birds):
+    new = birds[:3].assign(group=["unknown", "F", "Unknown"]).to_csv(index=False)
+    result = analyse(read(birds[3:], new=new), **QUICK)
+    assert result.new_cases.predicted.count() == 3 and result.test.rows == 1
+
+
+def test_an_id_that_neither_file_has_is_refused(read, birds):
+    new = birds[:2].assign(ring=["A1", "A2"]).to_csv(index=False)
+    assert read(birds, new=new, id="ring").cases.labels.tolist() == ["A1", "A2"]
+    with pytest.raises(InputError, match="no column 'rign'"):
+        read(birds, new=new, id="rign")
+
+
 def test_a_test_set_with_no_label_of_the_table_is_refused(read, birds):
     new = birds.assign(group=birds.group.map({"F": "hen", "M": "cock"})).to_csv(index=False)
     with pytest.raises(InputError, match=r"\('hen', 'cock'\) is a group of table.csv \('F', 'M'\)"):
