@@ -1,11 +1,9 @@
 """How much work the report spends on each step. The table's shape decides, never its errors.
 
-Limits are in the units of `Method.work`, in which 1e10 takes a second or two. The more a step
-matters to the headline, the longer it may take.
+Limits are in the units of `Method.work`, in which 1e10 takes a second or two.
 """
 
-LEAVE_ONE_OUT = 3e11  # the headline is worth about a minute
-SLOW_LEAVE_ONE_OUT = 6e10  # the same, for methods whose refits can take five times their `work`
+LEAVE_ONE_OUT = 6e10  # beyond this, k-fold gives nearly the same headline in far less time
 RIVAL = 1e11  # for each method in the comparison, which may change the advice
 CURVE = 2e10  # the error against the number of predictors is only a figure
 REPEATS = 1e10  # repeats of k-fold only steady an estimate that is already there

@@ -65,8 +65,7 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
     """
     sample, method = procedure.sample, procedure.method
     left_out = LeftOut(procedure)
-    allowed = budget.SLOW_LEAVE_ONE_OUT if method.slow_refits else budget.LEAVE_ONE_OUT
-    if len(left_out.refits) > max(n_folds, allowed / procedure.work):
+    if len(left_out.refits) > max(n_folds, budget.LEAVE_ONE_OUT / procedure.work):
         return Quote(_k_fold(procedure, n_folds, seed), None, budget.TOO_SLOW)
     finished = left_out.finish()
     # Taking one of a group's m units moves its mean away from new cases by p / m^2 in squared
