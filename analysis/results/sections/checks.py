@@ -59,15 +59,17 @@ def near_copies(model: Model) -> str:
 
 
 def _independence(result: Result) -> str:
-    data = result.data
-    if data.clusters is not None:
-        return """The error rate needs the clusters to be independent of each other, and like those
-        to come. It needs no other assumption, but the posteriors do."""
-    if data.runs is not None:
+    unit = result.unit
+    if unit.source == "runs" or (unit.members is None and result.data.runs is not None):
         return """Neighbouring rows are more alike than sorting explains. If several come from one
-        person, specimen or batch, the error rate is too low and the tests are too eager."""
+        person, specimen or batch, an error rate by row is too low, and so is every *P* value."""
+    if unit.members is not None:
+        return f"""The error rate needs the {unit.plural} to be independent of each other, and like
+        those to come. It needs no other assumption, but the posteriors do."""
     text = """The error rate needs rows that are independent, and like the cases to come. If several
     are of one person, specimen or batch, it is too low. Only the study's design can settle that."""
+    if sets := result.sets:
+        text += f" These rows come from {sets.counted}, and the figure holds for those alone."
     sample = result.model.sample
     if copies := len(sample.x) - sample.distinct_rows(sample.whole)[0]:
         text += f""" Here {count(copies, "row")} {by_number(copies, "repeats", "repeat")} the values
