@@ -122,7 +122,7 @@ def test_one_refusal_deals_with_every_fault(faults):
     for row, (name, cell) in enumerate(faults, 10):
         table.loc[row, name] = cell
     message, changes = refusal_of(read_table, table)
-    assert all(f"column {name!r}" in message for name, _ in faults)
+    assert all(f"column {name!r}" in message and str(cell) in message for name, cell in faults)
     assert "mass" in read_table(table, **changes).features
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from analysis import advice
 from analysis.reading.columns.decimals import NUMBER, OTHER
 from analysis.reading.text import BELOW_LIMIT, NOT_DETECTED, fold, tidy
-from analysis.reading.wording import LISTED
+from analysis.reading.wording import LISTED, first_few
 
 Changes = dict[str, Any]  # values of parameters, by name
 
-OTHER_MARK = "but the decimal mark is taken to be the other one"
+OTHER_MARK = "but the decimal mark is taken to be {mark!r}"
 BELOW = "a value below a detection limit"
 TOO_LITTLE = "which seems to mean too little to measure (write the limit instead, as in <0.05)"
 ABOVE = "a value above a limit (put a number in its place)"
@@ -48,6 +48,9 @@ def unreadable(
             remedies["missing"] = {name: list(rows)}
         if cause != TOO_LITTLE and len(set(cells)) <= min(MOST_CATEGORIES, len(cells) / 3):
             remedies["categorical"] = [name]
+        cause = cause.format(mark=mark)
+        if len(rows) > 1:
+            cause += f"; likewise {first_few(list(map(repr, rows))[1:], MOST_TEXTS)}"
         yield min(rows.values()), cause, remedies | {"exclude": [name]}
 
 
@@ -82,10 +85,5 @@ def listing(problems: list[str], fixes: list[Changes]) -> str:
     if len(problems) > LISTED:
         lines.append(f"- And {len(problems) - LISTED:,} more.")
     if changes := reduce(merged, fixes, {}):
-        command = advice.rerun(changes)
-        lines = [
-            *lines,
-            "Correct the table, or rerun with:",
-            f"  {command}",
-        ]
+        lines = [*lines, "Correct the table, or rerun with:", f"  {advice.rerun(changes)}"]
     return "\n".join(lines)

@@ -103,7 +103,7 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
     needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
     words = {fold(title) for title in titles if not is_numeral(title)} - {""}
     order: list[int] = []  # where the columns are below a second header that rearranges them
-    remarks: list[Row] = []  # since the last case; if no case follows, they are only a footer
+    remarks: list[Row] = []  # those since the last case, which are a footer if no case follows
     ragged = []
     for place, row in rows:
         has_title = row[0].casefold() in words or row[-1].casefold() in words
@@ -111,7 +111,8 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
             order = _order_of_columns(cells, place, row, titles)
             cells.non_cases[place] = "a second header"
             continue
-        if not (len(row) == width > 1 and row[0].strip() and row[1].strip()):  # a quick look
+        is_plainly_a_case = len(row) == width > 1 and row[0].strip() and row[1].strip()
+        if not is_plainly_a_case:
             if _is_remark(row, width):
                 remarks.append((place, row))
                 continue
@@ -119,11 +120,12 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
                 size = counted(len(row), "cell")
                 ragged.append(f"{cells.unit} {place} ({shorten(' '.join(row))!r}) has {size}")
             row = (row + [""] * width)[:width]
-        while remarks:  # a row of full width among the cases is a case, however empty
-            if len((remark := remarks.pop(0))[1]) == width:
-                yield remark
+        for earlier, remark in remarks:
+            if len(remark) == width:  # among the cases it is a case too, however empty
+                yield earlier, remark
             else:
-                cells.non_cases[remark[0]] = "a remark"
+                cells.non_cases[earlier] = "a remark"
+        remarks.clear()
         yield place, [row[n] for n in order] if order else row
     for place, _ in remarks:
         cells.skip(place, "a remark, not a case")
