@@ -245,6 +245,13 @@ def test_each_row_has_its_cluster(read, birds, tmp_path):
     assert np.isnan(clusters[65])
 
 
+def test_each_row_has_its_set_where_there_are_a_few(read, birds, tmp_path):
+    table = birds.assign(site=[f"s{row // 8}" for row in range(65)])[:64]
+    table[SIZES] += np.random.default_rng(1).normal(0, 3, (8, 5)).repeat(8, axis=0)
+    sets = saved(analyse(read(table), **QUICK), tmp_path)["set"]
+    assert pd.factorize(sets)[0].tolist() == pd.factorize(table.site)[0].tolist()
+
+
 def test_many_groups_give_the_three_likeliest_however_the_rows_are_split(
     read, tmp_path, monkeypatch
 ):

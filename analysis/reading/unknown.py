@@ -57,13 +57,6 @@ class Cases:
             )
 
 
-Unknown = Cases
-
-
-def on_unknown(cases: Cases) -> list[str]:
-    return []
-
-
 def gather(files: list[RawCases], predictors: list[Predictor], training: Training) -> Cases:
     """Join the files' cases, and encode them as the table's rows are."""
     files = [file for file in files if len(file.ids)] or files[:1]

@@ -116,10 +116,3 @@ def _repeats(cases: pd.DataFrame, table: pd.DataFrame) -> int:
     far_more = matches / len(new) > min(2 * usual, (1 + usual) / 2)
     significant = special.bdtrc(matches - 1, len(new), usual) < REPEATS_BY_CHANCE
     return matches if far_more and significant else 0
-
-
-Holdout, classify_unknown = TestSet, classify
-
-
-def holdout(data: Data, model: Model) -> TestSet | None:
-    return score_test_set(data, model, classify(data, model))

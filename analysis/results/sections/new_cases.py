@@ -41,9 +41,6 @@ def file_headlines(result: Result) -> None:
     _cases_finding(new, "new case", names(new.source.unique()))
 
 
-test_headline = file_headlines
-
-
 def unknown_headline(result: Result) -> None:
     """Give the finding on the table's own unknown rows."""
     _, own = _split(result)
@@ -111,7 +108,7 @@ def _assignments(cases: pd.DataFrame) -> list[str]:
         parts.append(f"{which} to {group(label)}")
     if len(parts) > NAMED_IN_SENTENCE:
         parts[NAMED_IN_SENTENCE - 1 :] = [
-            f"the rest to {len(parts) - NAMED_IN_SENTENCE + 1} others"
+            f"the rest to {len(parts) - NAMED_IN_SENTENCE + 1} other groups"
         ]
     return [f"The rule assigns {listing(parts)}."] if parts else []
 
@@ -155,6 +152,6 @@ def _test_finding(result: Result, test: TestSet) -> None:
     if test.repeats:
         text += f""" But the table already holds the values of {test.repeats:,} of them, and a case
         that was fitted is no test."""
-    if result.data.clusters is not None:
+    if not result.independent:
         text += " This takes the new cases to be unrelated to one another and to the table's rows."
     finding(f"On the test set the error is {percent(test.error)}.", text, section="new-cases")
