@@ -291,8 +291,8 @@ say(f"Our limits and those of statsmodels {agreement(wilson, by_statsmodels)}.")
 #
 # The lower limit loses more cases, because leave-one-out is more often far too high than far too
 # low. And since even an excellent rule can make one mistake, that limit stays at 0 until there are
-# two. **These constants come from simulation, not from theory.** They were chosen on other tables
-# than the ones here.
+# two. The upper limit is never below Wilson's own. **These constants come from simulation, not from
+# theory.** They were chosen on other tables than the ones here.
 
 
 # %%
@@ -302,7 +302,7 @@ def widened(error, n, p):
     h = np.maximum(np.minimum(p / n, 0.7), 0.4 * (e / 0.5) ** 2)
     low = wilson_limit(e, n / (1 + 4.5 * h), -1)
     high = wilson_limit(e, n / (1 + 1.25 * h), +1)
-    return np.where(error * n > 1.5, low, 0), np.maximum(high, error)
+    return np.where(error * n > 1.5, low, 0), np.maximum(high, wilson_limit(error, n, +1))
 
 
 # %% [markdown]

@@ -36,7 +36,7 @@ from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 
 # %% tags=["parameters"]
-n_datasets = 100  # half as many are simulated in each of paper B's cells, under each generator
+n_datasets = 100  # half as many are simulated in each of paper B's cells
 seed = 0
 
 # %% tags=["prose"]
@@ -267,10 +267,10 @@ def count_mistakes(setting, X, y, seed):
     return {"mistakes": round(setting.n * leave_one_out(X, y).error)}
 
 
-square = simulate([Setting.shifted(30, 30, 1)], count_mistakes, n_datasets, seed, n_jobs=1)
+square = simulate([Setting.shifted(30, 30, 1)], count_mistakes, n_tables, seed, n_jobs=1)
 
 # %% tags=["prose"]
-say(f"""The paper reports {paper_b.MISTAKES.lda[30, 30]} mistakes in 30. Over {n_datasets:,} tables
+say(f"""The paper reports {paper_b.MISTAKES.lda[30, 30]} mistakes in 30. Over {n_tables:,} tables
 we make {square.mistakes.mean():.1f} on average, and never more than {square.mistakes.max()}. The
 pooled covariance is singular there, and in that state the leave-one-out shortcut of R's `MASS::lda`
 does no better than a coin. That could explain the figure, but the paper does not name its function,
@@ -312,9 +312,10 @@ so we take "comparable" to mean a gain within {gap}, and "much better" any gain 
 # %% [markdown]
 # Under one generator, a conclusion *holds* if it is clearly true in every cell that it speaks of,
 # and *fails* if it is clearly false in any. (For more rows the paper claims only most cases, so
-# there we go by most cells.) It is reproduced if it holds under all three generators, and not
-# reproduced if it fails under all three. If it fails under only some, it may well be true of the
-# paper's own data, and cannot be checked. Only "always" is refuted by a single exception.
+# there the majority of the clear cells decides.) It is reproduced if it holds under all three
+# generators, and not reproduced if it fails under all three. If it fails under only some, it may
+# well be true of the paper's own data, and cannot be checked. Only "always" is refuted by a single
+# exception.
 
 # %% tags=["prose"]
 caption = "Each conclusion under each generator. The figures, in points, range over its cells."

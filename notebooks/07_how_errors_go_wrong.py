@@ -43,7 +43,7 @@ from analysis.lessons import (
 )
 
 # %% tags=["parameters"]
-n_datasets = 100  # section 7.4 repeats each study on a quarter this many tables
+n_datasets = 100  # section 7.4 repeats each study on a fifth as many tables
 seed = 0
 
 # %% tags=["prose"]
@@ -237,7 +237,7 @@ with the genes. The helper does that for its own methods with `method="best"`.""
 
 # %%
 records = []
-for _ in range(max(n_datasets // 4, 2)):
+for _ in range(max(n_datasets // 5, 2)):
     X = random.normal(size=genes.shape)
     mended = leave_one_out(X, ill, select=5).error
     records.append(["genes: choosing predictors first", gene_study(X), mended])

@@ -177,7 +177,7 @@ def test_each_answer_and_its_mend_are_folded():
 
 
 def test_each_mistake_flatters_and_each_mend_does_not():
-    found = run(7, n_datasets=120)[1]
+    found = run(7, n_datasets=150)[1]
     assert found["means"].flattering.max() < 0.25
     assert list(found["means"].mended) == pytest.approx([0.5] * 3, abs=0.12)
     wines = found["trials"][found["trials"].study.str.startswith("wines")]

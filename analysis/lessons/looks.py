@@ -23,7 +23,6 @@ ESTIMATE_LOOKS: dict[str, Look] = {
     "leave_one_out": {"color": INK, "marker": "o", "linestyle": "-"},
     "k_fold": {"color": GREY, "marker": "*", "linestyle": "--"},
 }
-ESTIMATES = {key: (ESTIMATE_TITLES[key], look) for key, look in ESTIMATE_LOOKS.items()}
 
 
 def _for_seaborn(column: str, looks: dict[str, Look], titles: dict[str, str]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from statistics import median_low
 
 import numpy as np
 import pandas as pd
@@ -96,7 +95,8 @@ def _judge(
     """Judge a claim that a mean difference in error lies between `above` and `below`.
 
     The index of `differences` has the generator, the cell and the data set. Under one generator,
-    the claim is as strong as its weakest cell, or as its middle cell if it is made `in_most`.
+    the claim is as strong as its weakest cell. One that is made only `in_most` cells goes by the
+    majority of those that are clear.
     """
     cells = [level for level in differences.index.names if level != "dataset"]
     over, under = contrast(differences - above, cells), contrast(below - differences, cells)
@@ -104,7 +104,7 @@ def _judge(
     points = (100 * differences.groupby(cells).mean()).groupby("generator")
 
     evidence = points.agg(["min", "max"]).loc[list(GENERATORS)]
-    evidence["outcome"] = signs.agg(median_low if in_most else "min").map(OUTCOMES)
+    evidence["outcome"] = (np.sign(signs.sum()) if in_most else signs.min()).map(OUTCOMES)
     evidence["needs"] = f"a {measure} above {100 * above:g}"
     if below < 1:
         evidence["needs"] = f"a {measure} within ±{100 * below:g}"

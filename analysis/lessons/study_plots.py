@@ -1,0 +1,54 @@
+"""What the figures of chapters 4, 5 and 7 need beyond seaborn: labels, and a slider's frames."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from analysis.display import style
+from analysis.models.arrays import Array
+
+Rows = tuple[Array, Array]  # X and y
+
+
+def label_grid(grid: Any, x: str, y: str, percent: str = "y") -> None:
+    """Name each axis of a seaborn grid once, and show those in `percent` as percentages.
+
+    The key is made afresh, so that it includes any labelled line that was added to the grid.
+    """
+    first = grid.axes.flat[0]
+    if grid.axes.size == 1:
+        grid.set(xlabel=x, ylabel=y)
+    else:
+        grid.set(xlabel="", ylabel="")
+        grid.figure.supxlabel(x, fontsize="medium")
+        grid.figure.supylabel(y, fontsize="medium")
+    for axis in percent:
+        style.as_percent(getattr(first, f"{axis}axis"))
+    grid.figure.legends.clear()
+    handles, labels = first.get_legend_handles_labels()
+    if labels:
+        first.legend(handles, labels)
+
+
+def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: float) -> Figure:
+    """Draw the scores v'x + b of the rows that a rule was fitted to, above those of new rows."""
+    X, y = fitted
+    scores = X @ v + b
+    apparent_error = np.mean((scores > 0) != y)
+    samples = {
+        f"fitted rows: apparent error {apparent_error:.0%}": fitted,
+        f"new rows: true error {true_error:.0%}": new,
+    }
+    unit = scores[y == 1].mean()
+    figure, panels = style.canvas(2, 1.45, across=1, sharex=True)
+    for axes, (title, (X, y)) in zip(panels, samples.items(), strict=True):
+        across, up = np.clip((X @ v + b) / unit, -4.9, 4.9), style.jitter(len(y)) - y
+        for k in (0, 1):
+            axes.plot(across[y == k], up[y == k], label=f"group {k + 1}", **style.dots(k))
+        axes.axvline(0, color=style.INK, linewidth=1)
+        axes.set(title=title, yticks=[], xlim=(-5, 5), ylim=(-1.6, 0.6))
+        axes.spines.left.set_visible(False)
+    panels[1].set_xlabel("score, scaled to put the fitted means at −1 and +1")
+    style.legend(figure, panels[0])
+    return figure
