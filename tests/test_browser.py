@@ -5,8 +5,10 @@ import re
 import shutil
 from urllib.parse import unquote
 
+import chapter_runner
 import command
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
 
@@ -145,7 +147,7 @@ def test_folds_open(visit, default_report):
     page.get_by_label("Show all code").check()
     assert page.locator(".code pre:visible").count() == page.locator(".code").count() > 0
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator(".rows:not([open])").count() == 0
+    assert page.locator(":is(.rows, .answer):not([open])").count() == 0
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -167,6 +169,32 @@ def test_nothing_is_clipped_or_scrolls_sideways(visit, default_report, width, me
         "e.clientWidth + 1)"
     )
     assert page.evaluate(wide + ".map(e => e.closest('[id]')?.id)") == []
+
+
+def test_print_has_the_contents_the_sections_of_findings_and_whole_verdicts(visit, default_report):
+    page = visit(default_report, 627)
+    expect(page.locator("#printed-contents")).to_be_hidden()
+    page.emulate_media(media="print")
+    assert page.locator("#printed-contents a:visible").count() == page.locator("nav a").count()
+    expect(page.locator("#findings .see").first).to_be_visible()
+    expect(page.locator(".answer p").first).to_be_visible()
+    lines = """cells => cells.map(cell => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map(box => box.top)).size })"""
+    verdicts = page.locator("td").filter(has_text=re.compile("^Reproduced$"))
+    assert set(verdicts.evaluate_all(lines)) == {1}
+
+
+def test_a_long_command_fits_a_phone_and_one_tap_selects_it(visit, tmp_path):
+    line = f"lda-report '{'long' * 20}  name.csv' --group 'a  <b>' --set method=best"
+    cell = new_code_cell(f"from analysis.display.output import *; finding('Try', code({line!r}))")
+    chapter_runner.run_cells(notebook := new_notebook(cells=[cell]))
+    (tmp_path / "report.html").write_bytes(chapter_runner.render({"results": notebook}).encode())
+    page = visit(tmp_path, 390)
+    page.locator("#findings code span").first.click()
+    assert page.evaluate("getSelection().toString()") == line
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 def test_a_users_text_stays_text(visit, hostile_report):

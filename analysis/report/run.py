@@ -136,7 +136,8 @@ def _page(run: Notebooks, parameters: Parameters, data: dict[str, Any], key: boo
 
 def _print_shortened_commands(page: str) -> None:
     """Print each advised command in full, if the page had to leave folders out of its paths."""
-    for code in dict.fromkeys(map(html.unescape, re.findall(r"<code[^>]*>([^<]*)", page))):
+    codes = re.findall(r"<code[^>]*>([^<]*)", re.sub("</?span>", "", page))
+    for code in dict.fromkeys(map(html.unescape, codes)):
         if (command := advice.in_full(code)) != code:
             print(f"The report advises this command, and leaves out its folders:\n  {command}")
 

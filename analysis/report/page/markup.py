@@ -11,6 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from analysis.report.page import links
 
+PHONE_LINE = 30  # characters of code
 _mathml = LatexToMathML().convert_with_local_state
 
 
@@ -46,10 +47,13 @@ def _text(_: Any, tokens: list[Any], position: int, options: Any, env: dict[str,
 
 
 def _code(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:
-    """Keep code that fits a phone's line whole. Longer code wraps, and a click selects it all."""
+    """Keep short code on one line. A command may wrap, though not after an option's hyphens."""
     code = tokens[position].content
-    kind = "short" if len(code) <= 30 else "long"
-    return f'<code class="{kind}">{html.escape(code)}</code>'
+    markup = html.escape(code)
+    if len(code) <= PHONE_LINE:
+        return f'<code class="short">{markup}</code>'
+    markup, options = re.subn(r"(?<!\S)--[a-z]{1,12}\b", r"<span>\g<0></span>", markup)
+    return f'<code class="{"command" if options else "long"}">{markup}</code>'
 
 
 def _inline(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:
