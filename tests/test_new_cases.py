@@ -95,7 +95,7 @@ def test_only_the_columns_of_the_rule_are_asked_for(read, birds):
 @pytest.mark.parametrize("gaps", ["auto", "fill"])
 def test_a_missing_column_of_the_rule_is_refused(read, birds, gaps):
     data = read(birds, new="wing,tarsos,head,bill\n58,21,31,13\n", gaps=gaps)
-    with pytest.raises(InputError, match=r"no column 'tarsus', 'mass'.*mean 'tarsos'"):
+    with pytest.raises(InputError, match=r"no column 'tarsus', 'mass'.*has 'wing', 'tarsos'"):
         analyse(data, **QUICK)
 
 

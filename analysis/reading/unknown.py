@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError, suggest
+from analysis.errors import InputError
 from analysis.reading import notes
 from analysis.reading.cells import BREAK, Cells
 from analysis.reading.columns import identifiers, spellings
@@ -52,8 +52,8 @@ class Cases:
         needed = self.column_of[features].drop_duplicates()
         if self.cells and (absent := needed[needed.isin(self.absent)].tolist()):
             raise InputError(
-                f"{self.cells.file} has no column {in_quotes(absent)}. Add what the rule uses to "
-                f"the file, or exclude it from the rule. {suggest(absent[0], self.cells.columns)}"
+                f"{self.cells.file} has no column {in_quotes(absent)}, which the rule uses. Add "
+                f"what is missing, or exclude it. The file has {in_quotes(self.cells.columns)}."
             )
 
 
