@@ -30,7 +30,7 @@ def check_size(rows: int, predictors: int) -> None:
 
 
 def suggest(name: object, known: Iterable[object]) -> str:
-    """A sentence that offers the nearest known name, or else lists the first few."""
+    """Return a sentence that offers the nearest known name, or else lists the first few."""
     names = {str(each).casefold(): str(each) for each in known}
     if nearest := difflib.get_close_matches(str(name).casefold(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"

@@ -14,18 +14,6 @@ from analysis.paths import CHAPTERS, locate
 FORMAT_VERSION = 1  # of parameters.yml and results.json
 LAST_CHAPTER = max(CHAPTERS)
 FILES = ("table", "predict")
-READING = (
-    *("sheet", "header", "separator", "decimal", "encoding", "missing", "below_limit"),
-    *("categorical", "numeric", "exclude", "id", "cluster", "gaps"),
-)
-ANALYSING = (
-    *("method", "priors", "components", "transform", "screen", "select", "threshold", "positive"),
-    *("seed", "n_resamples", "stratified", "n_folds", "n_repeats"),
-)
-RESULTS_ONLY = (
-    *("predict", "method", "components", "transform", "screen", "select", "threshold"),
-    *("positive", "n_folds", "n_repeats"),
-)
 PAPER_B_CELLS = [(30, p) for p in (10, 20, 30)] + [(100, p) for p in (10, 20, 30, 50, 70, 90)]
 
 Population = Literal["shift", "sparse", "correlated", "hidden"]
@@ -40,7 +28,7 @@ Count = Annotated[int, Field(ge=1)]
 
 
 def _field(default: Any, allowed: str, **limits: Any) -> Any:
-    """`allowed` completes the sentence "it must be ..."."""
+    """Define a parameter. `allowed` completes the sentence "it must be ..."."""
     return Field(default, description=allowed, **limits)
 
 
@@ -141,7 +129,7 @@ class Parameters(BaseModel):
 
     @property
     def with_results(self) -> bool:
-        """Does the results notebook run? No lesson would show a change to the rule."""
+        """Whether the results notebook runs: for a table, or a change that no lesson shows."""
         return bool(self.table or self.changed(RESULTS_ONLY))
 
     @property
@@ -155,26 +143,26 @@ class Parameters(BaseModel):
         return not self.table if self.exercises is None else self.exercises
 
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
-        """The values of these parameters, as JSON types."""
+        """Return the values of these parameters, as JSON types."""
         values = self.model_dump(mode="json")
         return {name: values[name] for name in names}
 
     def changed(self, names: Iterable[str]) -> dict[str, Any]:
-        """Likewise, for those that are not at their defaults."""
+        """Return the values of those among these parameters that are not at their defaults."""
         return self.pick(name for name in names if getattr(self, name) != getattr(DEFAULTS, name))
 
     def for_lessons(self) -> dict[str, Any]:
-        """The values as a lesson names them: it takes the reading options as one mapping."""
+        """Return the values as a lesson names them, with the reading options as one mapping."""
         return self.model_dump(mode="json") | {"reading": self.changed(READING)}
 
     def resolved(self) -> "Parameters":
-        """The same parameters with absolute paths, which hold in any working folder."""
+        """Return the same parameters with absolute paths, which hold in any working folder."""
         files = self.pick(FILES).items()
         paths = {name: str(locate(file).resolve()) for name, file in files if file}
         return self.model_copy(update=paths)
 
     def public(self) -> dict[str, Any]:
-        """The values as JSON types, with file names in place of the paths on this machine."""
+        """Return the values as JSON types, with file names in place of full paths."""
         values = self.model_dump(mode="json")
         return values | {name: Path(values[name]).name for name in FILES if values[name]}
 
@@ -182,7 +170,16 @@ class Parameters(BaseModel):
         return as_yaml(self.model_dump(mode="json"))
 
 
+def _names(first: str, last: str) -> tuple[str, ...]:
+    names = tuple(Parameters.model_fields)
+    return names[names.index(first) : names.index(last) + 1]
+
+
 DEFAULTS = Parameters()
+READING = tuple(name for name in _names("exclude", "numeric") if name != "predict")
+ANALYSING = _names("method", "n_repeats")
+IN_LESSONS = ("priors", "seed", "n_resamples", "stratified")
+RESULTS_ONLY = ("predict", *(name for name in ANALYSING if name not in IN_LESSONS))
 
 
 def validate(values: Mapping[str, Any]) -> Parameters:
@@ -202,7 +199,7 @@ def validate(values: Mapping[str, Any]) -> Parameters:
 
 
 def check(**values: Any) -> Parameters:
-    """`validate` for a notebook's variables, among which a file may be a Path."""
+    """Validate a notebook's variables, among which a file may be a Path."""
     paths = {name: str(value) for name, value in values.items() if isinstance(value, Path)}
     return validate(values | paths)
 
@@ -223,13 +220,13 @@ def _parse(text: str | bytes, source: str) -> Any:
 
 
 def as_yaml(values: Mapping[str, Any]) -> str:
-    """A parameter file with these values."""
+    """Return the text of a parameter file with these values."""
     listed = {"format_version": FORMAT_VERSION, **values}
     return yaml.safe_dump(listed, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def read_file(path: Path) -> dict[str, Any]:
-    """The values in a parameter file. The files that it names are found beside it."""
+    """Return the values in a parameter file. The files that it names are found beside it."""
     values = _parse(path.read_bytes(), path.name) or {}
     if not isinstance(values, dict):
         raise InputError(f"{path.name} must hold lines of the form 'name: value'.")
@@ -242,7 +239,7 @@ def read_file(path: Path) -> dict[str, Any]:
 
 
 def read_assignment(assignment: str) -> tuple[str, Any]:
-    """NAME=VALUE. A value is plain text unless it is null, [a list] or {a: mapping}."""
+    """Read NAME=VALUE. A value is plain text unless it is null, [a list] or {a: mapping}."""
     name, equals, value = assignment.partition("=")
     if not equals:
         raise InputError(f"--set takes NAME=VALUE, as in seed=1; {assignment!r} has no '='.")

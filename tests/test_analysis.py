@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from analysis import analyse, bootstrap, cross_validate, fit, leave_one_out, read_table
 from analysis.models.procedure import Procedure
 from analysis.resampling import budget
-from analysis.resampling.quoting import quote
+from analysis.resampling.validation import quote
 from analysis.resampling.validation import LeftOut
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
@@ -68,7 +68,6 @@ def test_a_group_in_one_cluster_has_no_quoted_error(data_of):
 
 def test_the_budget_counts_the_refits_that_a_shortcut_leaves(data_of, monkeypatch):
     monkeypatch.setattr(budget, "LEAVE_ONE_OUT", 1)
-    monkeypatch.setattr(budget, "SLOW_LEAVE_ONE_OUT", 1)
     X, y = oracle.uneven(60, 3)
     assert analyse(data_of(X, y)).quoted.scheme == "leave-one-out"
     slow = analyse(data_of(X, y), method="pca_lda")

@@ -1,25 +1,18 @@
-import os
 import re
-import shlex
 from pathlib import Path
 
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
 from analysis import InputError
 from analysis.parameters import (
-    ANALYSING,
     DEFAULTS,
-    READING,
-    RESULTS_ONLY,
     Parameters,
     check,
     read_assignment,
     read_file,
     validate,
 )
-from analysis.paths import ADMISSIONS, CHAPTERS, DATA, HOME, RESULTS, locate
-from analysis.report import chapters, injection
+from analysis.paths import ADMISSIONS, DATA, HOME, locate
 
 
 @pytest.mark.parametrize(
@@ -99,62 +92,6 @@ def test_a_path_is_found_from_the_working_folder_and_then_from_the_root(tmp_path
 )
 def test_which_notebooks_run(values, results, lessons):
     assert (validate(values).with_results, validate(values).chosen_chapters) == (results, lessons)
-
-
-@pytest.mark.parametrize("source", [*CHAPTERS.values(), RESULTS], ids=lambda path: path.stem)
-def test_each_notebook_comes_with_the_defaults(source):
-    notebook = chapters.load(source)
-    injection.refuse_lost_edits(source, notebook, DEFAULTS)
-    assert injection.injected(source, notebook, validate({"seed": 5}))["seed"] == 5
-
-
-def test_every_parameter_of_the_table_and_the_rule_reaches_the_results():
-    taken = injection.injected(RESULTS, chapters.load(RESULTS), DEFAULTS)
-    assert taken.keys() >= {"table", "group", "features", *READING, *ANALYSING, *RESULTS_ONLY}
-
-
-def lesson(cell):
-    return CHAPTERS[3], new_notebook(cells=[new_code_cell(cell, metadata={"tags": ["parameters"]})])
-
-
-def test_names_are_found_however_they_are_typed_and_helpers_are_left_alone():
-    cell = "seed=0; half = 1000\nn_resamples: int = 2 * half\n# group = 'a'\nreading = {}"
-    values = injection.injected(*lesson(cell), validate({"sheet": "b", "seed": 2}))
-    assert values == {"seed": 2, "n_resamples": 2000, "reading": {"sheet": "b"}}
-    injection.refuse_lost_edits(*lesson(cell), DEFAULTS)
-
-
-@pytest.mark.parametrize(
-    ("cell", "wanted"),
-    [
-        ("n_resamples=500", {"n_resamples": 500}),
-        ("B = 250\nn_resamples = 2 * B\nseed = 0", {"n_resamples": 500}),
-        ("priors = {'a b': 0.5, \"it's\": 0.5}", {"priors": {"a b": 0.5, "it's": 0.5}}),
-        ("stratified = False\nabout = '[Draft] é'", {"stratified": False, "about": "[Draft] é"}),
-        ("reading = {'missing': ['-9']}", {"missing": ["-9"]}),
-        ("table = 'data/my fish.csv'", {"table": "data/my fish.csv", "chapters": [3]}),
-    ],
-)
-def test_an_edit_stops_the_run_with_the_option_that_would_keep_it(cell, wanted):
-    with pytest.raises(InputError, match="03_bootstrap_error") as caught:
-        injection.refuse_lost_edits(*lesson(cell), validate({"chapters": 3}))
-    advice = shlex.split(str(caught.value).partition("--set")[2])
-    advised = validate(dict(map(read_assignment, advice)))
-    assert advised == validate(wanted)
-    injection.refuse_lost_edits(*lesson(cell), advised)
-
-
-@pytest.mark.parametrize("cell", ["seed = ", "seed = np.int64(1)", "seed = -1", "reading = 3"])
-def test_a_broken_cell_is_refused_in_a_sentence(cell):
-    with pytest.raises(InputError, match="parameters cell of 03"):
-        injection.refuse_lost_edits(*lesson(cell), DEFAULTS)
-
-
-def test_an_edit_saved_only_to_the_ipynb_is_seen(tmp_path):
-    (source := tmp_path / "lesson.py").write_text("# %%\nseed = 0", encoding="utf-8")
-    os.utime(source, (0, 0))
-    source.with_suffix(".ipynb").write_bytes(chapters.as_bytes([new_code_cell("seed = 1")]))
-    assert chapters.load(source).cells[0].source == "seed = 1"
 
 
 def test_the_manual_lists_every_parameter_with_its_default():

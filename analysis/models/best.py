@@ -20,8 +20,6 @@ CHOICE_VARIANCE = 1.5
 
 
 class Best(Method):
-    slow_refits = True
-
     def __init__(self, candidates: list[Method], decision: Decision) -> None:
         """The candidates come simplest first, since the first of those that tie is chosen."""
         self.candidates, self.decision = candidates, decision

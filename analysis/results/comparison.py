@@ -16,6 +16,7 @@ from analysis.models.model import Model
 from analysis.models.procedure import Procedure, by_shape, choose
 from analysis.models.steps import STEPS
 from analysis.models.steps.pipeline import Pipeline
+from analysis.reading.columns.identifiers import MANY_SETS
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
 from analysis.resampling.validation import validate
@@ -113,6 +114,8 @@ class Comparison:
         To be better it must also beat guessing. Otherwise, on noise, the method that most often
         names the largest group would win.
         """
+        if _few(self.procedure):
+            return "unclear"
         costs = mistake_costs(self.model)
         gains = costs * (own.wrong.to_numpy() - rival.wrong.to_numpy())
         margin = paired_margin(gains, costs, own.clusters, RIVAL_LEVEL / len(self.others))
@@ -121,7 +124,11 @@ class Comparison:
         return "worse" if gains.mean() < -margin else "unclear"
 
     def _confirm(self, other: Procedure, work: float) -> None:
-        """Withdraw each verdict of "better" that fails when other units are held out."""
+        """Withdraw each verdict of "better" that fails when other units are held out.
+
+        The rival must keep half of its gain there, and still beat guessing. With only a few units
+        its error alone is judged, since their interval is too wide to bear a verdict.
+        """
         if not (better := self.better):
             return
         methods = [other.method, *(self.methods[name] for name in better)]
@@ -129,7 +136,10 @@ class Comparison:
         with suppress(Undefined):  # there may be no folds that keep every group
             own, *rivals = validate(other, methods, self._folds(other, work), keep_odds=False)
             for name, rival in zip(better, rivals, strict=True):
-                if self._verdict(own, rival) == "better":
+                gain = self.loss(self.own) - self.loss(self.others[name])
+                contest = against_guessing(rival, self.model)
+                wins = contest.error < contest.guessing if _few(other) else contest.won
+                if wins and self.loss(own) - self.loss(rival) >= gain / 2:
                     self.verdicts[name] = "better"
 
     def _advise(self) -> NextStep | None:
@@ -161,6 +171,10 @@ def _rivals(procedure: Procedure, components: Any) -> dict[str, Method]:
         if steps := kind.worth_trying(sample):
             rivals[name] = Pipeline(steps[0], by_shape(sample))
     return rivals
+
+
+def _few(procedure: Procedure) -> bool:
+    return procedure.sample.units.clustered and procedure.sample.units.count < MANY_SETS
 
 
 def mistake_costs(model: Model) -> Array:

@@ -33,7 +33,7 @@ def has_table_priors(model: Model) -> bool:
 
 
 def counts_rows_alike(model: Model) -> bool:
-    """Does the rule aim at the fewest mistakes, or does it favour a group on purpose?"""
+    """Say whether the rule aims at the fewest mistakes, and favours no group on purpose."""
     return has_table_priors(model) and model.threshold in (None, 0.5)
 
 
@@ -57,6 +57,6 @@ def supports_632_plus(model: Model) -> bool:
 
 
 def interval_is_too_narrow(model: Model) -> bool:
-    """Plain LDA with about as many predictors as rows: the one kind that it is known to miss."""
+    """Say whether this is plain LDA with about as many predictors as rows, which it can miss."""
     n, p = model.sizes.sum(), len(model.deviations)
     return bool(model.plain and model.selected is None and MOST_CROWDED * n < p < 2 * n)

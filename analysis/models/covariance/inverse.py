@@ -70,8 +70,6 @@ class Standardised:
         left = (spectrum.values * (spectrum.values < SINGULAR)).max(axis=1)
         return hidden * (hidden > 100 * np.maximum(left, 1e-14) + 1e-14 * whole)
 
-    hidden_gap = separating_gap
-
     def spare_rows(self, part: Array) -> Array:
         """Return distinct rows - K - p (B,). If it is negative, the covariance must be singular."""
         sample, counts = self.moments.sample, self.moments.counts[part]

@@ -22,7 +22,6 @@ class Method:
     title: str
     tried_by_best = True
     plain = False  # whether it inverts the pooled covariance as it is
-    slow_refits = False  # whether the refits of leave-one-out can take several times their `work`
     fits_in_bulk = False  # whether a block of fits is much quicker than its parts
     choice_variance = 0.0  # what a choice inside each fit adds to the variance of a left-out error
 

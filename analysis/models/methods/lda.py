@@ -23,7 +23,6 @@ from analysis.models.sample import Sample
 class LDA(Linear):
     name, title = "lda", "LDA"
     plain = True
-    slow_refits = True  # the shortcut leaves the fits that are nearly singular
 
     def metric(self, moments: Moments) -> Metric:
         return Metric(invert(Standardised(moments)))

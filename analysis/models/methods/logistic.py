@@ -57,7 +57,7 @@ def _fit(x: Array, codes: Array) -> tuple[Array, Array]:
 
 def _newton(design: Array, codes: Array) -> Array:
     """Return the coefficients (K, q) for a design (n, q) whose first column is all ones."""
-    (n, q), groups = design.shape, codes.max() + 1
+    (n, q), groups = design.shape, int(codes.max()) + 1
     contrasts = linalg.helmert(groups).T  # (K, K - 1) orthonormal, each adding up to 0
     ridge = np.tile(np.where(np.arange(q) > 0, PENALTY, 0), groups - 1)
 

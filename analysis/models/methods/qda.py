@@ -156,7 +156,7 @@ class QDA(Method):
         return log_odds, np.flatnonzero(~trusted)
 
     def describe(self, fit: Fit) -> str:
-        return "quadratic discriminant analysis (QDA; Smith 1947)"
+        return "quadratic discriminant analysis (QDA; Smith 1946)"
 
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2

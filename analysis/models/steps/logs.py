@@ -74,7 +74,7 @@ class FittedLogs(FittedStep):
         return np.log(np.where(x > 0, x, self.zeros), out=x.copy(), where=self.zeros > 0)
 
     def out_of_range(self, x: Array) -> Array:
-        return (x < 0) & (self.zeros > 0)
+        return ((x < 0) | ((x == 0) & ~self.has_zeros)) & (self.zeros > 0)
 
     def rename(self, names: pd.Index) -> pd.Index:
         renamed = list(names)
@@ -87,7 +87,11 @@ class FittedLogs(FittedStep):
         logged, names = self.zeros > 0, self.names
         if not logged.any():
             return "No predictor was log-transformed, since none was a non-negative measurement."
-        which = "All the predictors" if logged.all() else f"The predictors {listing(names[logged])}"
+        which = f"The values of {listing(names[logged])}"
+        if logged.all():
+            which = "All the predictors"
+        elif logged.mean() > 0.5:
+            which = f"All the predictors but {listing(names[~logged])}"
         text = f"{which} were replaced by their natural logarithms"
         if (with_zeros := logged & self.has_zeros).any():
             return (

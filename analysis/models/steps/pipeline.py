@@ -36,7 +36,6 @@ class Pipeline(Method):
     def __post_init__(self) -> None:
         self.name = self.rest.name
         self.title = with_step(self.rest.full_title, self.step.phrase)
-        self.slow_refits = self.rest.slow_refits or self.step.keeps_subset
         self.choice_variance = max(self.step.choice_variance(), self.rest.choice_variance)
 
     def fit(self, sample: Sample, counts: Array) -> Rules:

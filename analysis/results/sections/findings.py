@@ -18,7 +18,7 @@ def show(result: Result) -> None:
     new_cases.file_headlines(result)
     rows.headlines(result)
     reading.headlines(result)
-    predictors.give_aways(result.model)
+    predictors.give_aways(result)
     comparison.headline(result)
     predictors.headline(result)
     new_cases.unknown_headline(result)

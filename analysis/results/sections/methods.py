@@ -1,4 +1,4 @@
-"""The Methods paragraph, written to be pasted into an article."""
+"""The Methods paragraph, written to stand alone in an article."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -11,59 +11,82 @@ from analysis.models.best import INNER_FOLDS
 from analysis.models.model import Model
 from analysis.reading.data import Data
 from analysis.resampling.outcome import Validation
+from analysis.results.doubts import Unit
 from analysis.results.result import Result
-from analysis.results.sections.phrases import capitalised, group, groups, mistakes_in, span
+from analysis.results.sections import interval_methods
+from analysis.results.sections.phrases import MOST_PREDICTORS, group, groups, mistakes_in
 from analysis.results.sections.rows import exclusions, filling
 from analysis.results.verdicts import has_table_priors
 
-MOST_NAMED = 10
+SIZES_GIVEN = 6  # of more groups than this, only the range of sizes is given
 
 
 def show(result: Result) -> None:
     output.section("Methods", "methods")
-    sentences = [*_rows(result.data), *_rule(result), *_validation(result)]
-    sentences.append(f"""The software was lda-report {version("lda-report")}, with random
-    seed {result.options["seed"]}.""")
-    output.say(" ".join(sentences))
+    output.say(" ".join([*_cases(result), *_predictors(result.data), *_rule(result)]))
+    software = f"""The analysis used lda-report {version("lda-report")}, with random seed
+    {result.options["seed"]}."""
+    errors = [*_validation(result), *interval_methods.sentences(result), *_checks(result)]
+    output.say(" ".join([*errors, software]))
 
 
-def _rows(data: Data) -> list[str]:
-    columns, sizes = data.features.columns, data.losses.used[data.losses.used > 0]
-    predictors = count(len(columns), "predictor")
-    if len(columns) <= MOST_NAMED:
-        predictors += f" ({names(columns, MOST_NAMED)})"
+def _cases(result: Result) -> list[str]:
+    data, sizes = result.data, result.model.sizes
     sentences = [
-        f"""We analysed {sizes.sum():,} cases in {len(sizes)} groups ({_sizes(sizes)}), with
-        {predictors}."""
+        f"""The outcome was *{name(data.groups.name)}*, with {len(sizes)} groups and
+        {sizes.sum():,} cases: {_sizes(sizes)}."""
     ]
+    if len(sizes) == 2:
+        sentences.append(f"We treated {group(result.model.positive)} as positive.")
+    if data.clusters is not None:
+        unit = Unit.of(data.clusters, data.cluster_source)
+        sentences.append(f"The cases came from {unit.counted}, identified as {unit.made_of}.")
     if excluded := exclusions(data):
-        sentences.append(f"Of {data.rows_read:,} rows, we excluded {excluded}.")
+        sentences.append(f"Of {data.rows_read:,} rows, we had excluded {excluded}.")
     if len(lost := data.losses.index[data.losses.used == 0]):
         sentences.append(f"This removed {groups(lost, len(lost))}.")
-    if data.filled.sum():
-        sentences.append(f"Before any fit, and without the groups, we filled {filling(data)}.")
-    sentences += [name(caution.fact) for caution in data.cautions]
     return sentences
 
 
 def _sizes(sizes: pd.Series) -> str:
-    if len(sizes) <= 3:
-        return "; ".join(f"*{name(label)}*, {size:,}" for label, size in sizes.items())
+    if len(sizes) <= SIZES_GIVEN:
+        return listing(f"{size:,} in {group(label)}" for label, size in sizes.items())
     if sizes.min() == sizes.max():
-        return f"{sizes.min():,} in each"
-    return f"{sizes.min():,} to {sizes.max():,} in each"
+        return f"{sizes.min():,} in each group (table 2)"
+    return f"{sizes.min():,} to {sizes.max():,} in each group (table 2)"
+
+
+def _predictors(data: Data) -> list[str]:
+    origins = data.feature_columns
+    columns, texts = origins.unique(), origins[origins.index != origins.to_numpy()].unique()
+    which = "listed in table 1" if len(columns) > MOST_PREDICTORS else f"namely {_listing(columns)}"
+    sentences = [f"We used {count(len(columns), 'predictor')}, {which}."]
+    if len(texts):
+        which = "Each" if len(texts) == len(columns) else f"Of these, {_listing(texts)}"
+        verb = "was" if len(texts) in (1, len(columns)) else "were"
+        sentences.append(f"""{which} {verb} categorical, and coded as 0/1 indicators against the
+        first level in sorted order.""")
+    if data.filled.sum():
+        sentences.append(f"""Missing values were filled before any fit, without reference to the
+        groups: {filling(data)}.""")
+    return sentences + [name(caution.fact) for caution in data.cautions]
 
 
 def _rule(result: Result) -> list[str]:
-    model = result.model
-    sentences = [*model.describe(_listing), f"Prior probabilities were {_priors(model)}."]
+    model, sentences = result.model, []
     if model.candidates is not None:
-        sentences.append(f"""Of {count(len(model.candidates), "candidate")}, {name(model.choice)}
-        made the fewest mistakes in an inner {INNER_FOLDS}-fold cross-validation.""")
+        sentences.append(f"""We compared {count(len(model.candidates), "candidate rule")} by an
+        inner {INNER_FOLDS}-fold cross-validation (Stone 1974), in which {name(model.choice)} made
+        the fewest mistakes.""")
+    sentences += [*model.describe(_listing), f"Prior probabilities were {_priors(model)}."]
     if model.threshold:
-        sentences.append(f"""A case was assigned to {group(model.positive)} if its posterior
-        probability exceeded {model.threshold:g}.""")
+        sentences.append(f"""A case was called positive if its posterior probability exceeded
+        {model.threshold:g}.""")
     return sentences
+
+
+def _listing(columns: Iterable[object]) -> str:
+    return names(columns, MOST_PREDICTORS)
 
 
 def _priors(model: Model) -> str:
@@ -72,63 +95,49 @@ def _priors(model: Model) -> str:
     if model.priors.min() == model.priors.max():
         return "equal"
     shares = (f"{number(prior, 3)} for *{name(label)}*" for label, prior in model.priors.items())
-    return listing(shares, 12)
-
-
-def _listing(columns: Iterable[object]) -> str:
-    return names(columns, MOST_NAMED)
+    return listing(shares, len(model.priors))
 
 
 def _validation(result: Result) -> list[str]:
-    quoted = result.quoted
+    quoted, unit = result.quoted, result.unit
     if quoted is None:
         lone = groups(result.lone_groups)
-        return [f"No error rate could be estimated, as there was only one cluster in {lone}."]
-    sentences = [_scheme(result, quoted), _interval(quoted)]
-    if runs := result.by_runs:
-        sentences.append(f"""Neighbouring rows were alike, and holding out runs of them gave an
-        error of {percent(runs.error)}.""")
-    if result.measures is not None:
-        source = "DeLong, DeLong and Clarke-Pearson (1988)"
-        if quoted.clusters is not None:
-            source = "Obuchowski (1997)"
-        sentences.append(f"""Sensitivity, specificity and AUC come from the same left-out
-        predictions, and the AUC's interval uses the variance of {source}, with the same
-        reduction.""")
-    if test := result.test:
-        sentences.append(f"""On a test set of {count(test.rows, "case")} the error was
-        {percent(test.error)} (Wilson interval {span(*test.interval)}).""")
-        if test.repeats:
-            sentences.append(f"Of those, {test.repeats:,} had the values of a fitted case.")
+        return [f"No error rate could be estimated, as there was only one {unit.noun} in {lone}."]
+    repeated = "with the priors held fixed"
+    if result.model.tuned or result.model.fitted.steps:
+        repeated += " and every other step and choice repeated in each fit"
+    sentences = [f"The error rate was estimated by {_scheme(quoted, unit)}, {repeated}."]
+    if unit.members is not None and unit.members is not result.data.clusters:
+        sentences.append(f"The {unit.counted} were {unit.made_of}.")
+    if quoted.n_singular:
+        sentences.append(f"""In {count(quoted.n_singular, "fit")} a group's covariance matrix was
+        singular, and linear discriminant analysis (Fisher 1936) was used instead.""")
     return sentences
 
 
-def _scheme(result: Result, quoted: Validation) -> str:
-    text = f"The error rate was estimated by {quoted.scheme} cross-validation"
-    if quoted.scheme == "leave-one-out":
-        text += " (Lachenbruch and Mickey 1968)"
-    if result.data.clusters is not None:
-        text += f" over {_clusters(result.data.clusters, result.data.cluster_source)}"
-    if result.model.tuned:
-        return f"{text}, with the priors held fixed and every choice made afresh in each fit."
-    return f"{text}, with the priors held fixed."
+def _checks(result: Result) -> list[str]:
+    """Give the figures that stand beside the quoted one."""
+    sentences = []
+    for other in (each for each in result.estimates if each.validation is not result.quoted):
+        held_out = "single rows"
+        if other.unit.members is not None:
+            held_out = f"each of {other.unit.counted} ({other.unit.made_of})"
+        sentences.append(f"As a check, holding out {held_out} gave {_error(other.validation)}.")
+    if reliance := result.rests_on:
+        sentences.append(f"""Omitting the strongest predictor, *{name(reliance.column)}*, gave
+        {_error(reliance.validation)}.""")
+    if result.test and result.test.repeats:
+        sentences.append(f"Of the test cases, {result.test.repeats:,} equalled a fitted case.")
+    return sentences
 
 
-def _clusters(clusters: pd.Series, source: str | None) -> str:
-    column = f"*{name(clusters.name)}*"
-    made_of = {"repeats": "identical rows", "stem": f"rows whose {column} shares a stem"}
-    rows = made_of.get(source or "", f"rows with the same {column}")
-    return f"{count(clusters.nunique(), 'cluster')} of {rows}"
+def _scheme(quoted: Validation, unit: Unit) -> str:
+    if quoted.scheme.startswith("leave-one"):
+        scheme = quoted.scheme.replace("cluster", unit.noun)
+        return f"{scheme} cross-validation (Lachenbruch and Mickey 1968)"
+    scheme = f"stratified {quoted.scheme.split()[0]} cross-validation (Stone 1974)"
+    return scheme if unit.members is None else f"{scheme} that kept each {unit.noun} in one fold"
 
 
-def _interval(quoted: Validation) -> str:
-    for_lower, for_upper = quoted.cases
-    reason = "by a simulation-based formula because the fits share rows"
-    standard = "the standard Wilson interval"
-    if quoted.clusters is not None:
-        reason += ", and by a design effect for the clusters"
-        standard += " with the design effect alone"
-    return f"""It was {percent(quoted.error)} ({mistakes_in(quoted)}; 95% interval
-    {span(*quoted.interval)}). The interval is that of Wilson (1927) on fewer cases
-    ({for_lower:,.0f} for the lower limit, {for_upper:,.0f} for the upper), reduced {reason}.
-    {capitalised(standard)} is {span(*quoted.standard_interval)}."""
+def _error(validation: Validation) -> str:
+    return f"an error rate of {percent(validation.error)} ({mistakes_in(validation)})"

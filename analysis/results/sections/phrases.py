@@ -1,7 +1,5 @@
 """Wording that several sections share."""
 
-import math
-
 import pandas as pd
 
 from analysis.display.words import name, names, percent
@@ -10,7 +8,6 @@ from analysis.models.model import Model
 from analysis.resampling.outcome import Validation
 from analysis.results.result import Result
 
-MOST_CASES = 8  # rows to list; predictions.csv has them all
 MOST_GROUPS = 11  # a table with a column for each of more groups is folded
 MOST_PREDICTORS = 25  # up to here a table has a row for each
 STRONGEST = 10  # and beyond, a row for this many
@@ -21,13 +18,13 @@ def span(low: float, high: float) -> str:
 
 
 def mistakes_in(validation: Validation) -> str:
-    """4 of 324."""
+    """Count the mistakes, as in "4 of 324"."""
     rows = len(validation.groups)
     return f"{round(validation.error * rows):,} of {rows:,}"
 
 
 def by_number(how_many: int, one: str, several: str) -> str:
-    """The form of a word that agrees with a count."""
+    """Return the form of a word that agrees with a count."""
     return one if how_many == 1 else several
 
 
@@ -43,27 +40,15 @@ def groups(labels: pd.Index | list, most: int = 6) -> str:
     return f"{by_number(len(labels), 'group', 'groups')} {names(labels, most)}"
 
 
-def probability(value: float) -> str:
-    """With enough decimals to show how far it is from 1."""
-    if value > 1 - 1e-9:
-        return "> 0.999999999"
-    return f"{value:.{max(3, 2 - int(math.log10(1 - value)))}f}"
-
-
-def rule_title(model: Model) -> str:
-    """LDA, or LDA on 3 selected predictors."""
-    return model.title
-
-
 def why_untested(result: Result) -> str | None:
-    """Completes "because ...", where tests that take rows to be independent are withheld."""
-    if result.data.clusters is None:
+    """Complete "because ...", where the tests that take rows to be independent are withheld."""
+    if result.unit.members is None:
         return None
-    return "rows of one cluster are not independent"
+    return f"the rows of one {result.unit.noun} are not independent"
 
 
 def listed_predictors(model: Model) -> pd.Index:
-    """Those that get a row in a table: the selected ones, or all, or those of largest F."""
+    """Return the predictors that get a row in a table: those in the rule, or the strongest."""
     if model.selected:
         return model.in_use.names[:MOST_PREDICTORS]
     f = statistics.variable_tests(model).F.fillna(-1)
@@ -73,7 +58,7 @@ def listed_predictors(model: Model) -> pd.Index:
 
 
 def which_are_listed(model: Model) -> str:
-    """A sentence for the caption of such a table, unless it lists them all."""
+    """Return a sentence for the caption of such a table, unless it lists them all."""
     p = len(model.deviations)
     if model.selected:
         kept = len(model.selected)
@@ -84,6 +69,9 @@ def which_are_listed(model: Model) -> str:
     return ""
 
 
+def rule_title(model: Model) -> str:
+    return model.title
+
+
 def proviso(result: Result) -> str:
-    """For the title of a finding that rests on leaving out single rows."""
-    return ", if the rows are independent" if result.by_runs else ""
+    return ""

@@ -9,7 +9,6 @@ from analysis.display.output import finding, say
 from analysis.display.style import GREY, INK, canvas, colour, label, legend
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
-from analysis.models.model import Model
 from analysis.models.statistics.separators import dependent_columns, separators
 from analysis.results.curve import curve_method
 from analysis.results.result import Result
@@ -117,7 +116,7 @@ def headline(result: Result) -> None:
     elif model.selected is not None:
         text = by_number(len(model.selected), "", "The strongest comes first.")
         finding(f"The rule keeps {names(model.selected, 5)}.", text, section="predictors")
-    elif len(model.deviations) > 1:
+    elif len(model.deviations) > 1 and not result.rests_on:
         _strongest(result)
 
 
@@ -130,12 +129,16 @@ def _strongest(result: Result) -> None:
     finding(f"The groups differ most in *{name(first)}*.", text, section="predictors")
 
 
-def give_aways(model: Model) -> None:
+def give_aways(result: Result) -> None:
+    """Name the predictors that separate the groups, unless the first finding has named them."""
+    model = result.model
     alone, partly = separators(model)
     dependent, together = dependent_columns(model)
-    advice = "Check that this would be known before the group is; if not, use `--exclude`."
-    for columns, which in ((alone, "the groups"), (partly, "some of the groups")):
-        if columns:
+    origins = dict(zip(model.sample.names, result.data.feature_columns, strict=True))
+    named = result.rests_on.column if result.rests_on else None
+    advice = "Check that this would be known before the group is. If not, leave it out."
+    for found, which in ((alone, "the groups"), (partly, "some of the groups")):
+        if columns := [column for column in found if origins[column] != named]:
             subject = by_number(len(columns), names(columns), f"Each of {names(columns)}")
             finding(f"{subject} separates {which} by itself.", advice, section="means")
     if together:

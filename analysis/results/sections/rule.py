@@ -8,15 +8,15 @@ from analysis.models import printed_rule
 from analysis.models.model import Model
 from analysis.models.statistics.separators import constant_separators, dependent_columns
 from analysis.results.result import Result
+from analysis.results.sections.checks import near_copies
 from analysis.results.sections.phrases import MOST_GROUPS, MOST_PREDICTORS, group
 
 
 def show(result: Result) -> None:
     model = result.model
     output.section("The rule", "rule")
-    say(
-        " ".join([*model.describe(names), _choice(result), _singularity(model), _redundancy(model)])
-    )
+    remarks = [_choice(result), _singularity(model), _redundancy(model)]
+    say(" ".join([*model.describe(names), *remarks]))
     if model.selected == []:
         say("With no predictor selected, it gives every case the same group.")
         return
@@ -31,6 +31,7 @@ def show(result: Result) -> None:
         _one_line(model)
     else:
         classification_functions(model)
+    say(near_copies(model))
 
 
 def _choice(result: Result) -> str:
@@ -88,7 +89,7 @@ def _one_line(model: Model) -> None:
 
 
 def _digits(value: float) -> str:
-    """All that the rounded value has, and nothing that a calculator would refuse."""
+    """Write all the digits that the rounded value has, as a calculator takes them."""
     return repr(float(value) + 0).removesuffix(".0").replace("-", "−")
 
 
