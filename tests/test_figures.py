@@ -134,6 +134,14 @@ def test_an_arrow_leads_to_the_scores_that_a_regression_on_its_predictor_expects
     assert_allclose(tip, slopes * 2 * np.log(rows[:, 1]).std(ddof=1))
 
 
+@pytest.mark.parametrize("groups", [2, 4, 9])
+def test_the_plot_does_not_depend_on_the_last_digits_of_the_table(groups):
+    rows, labels = oracle.uneven(300, 4, groups, shift=1)
+    drawings = (shown(scores.show, analysed(rows * by, labels))[1][0] for by in (1, 1 + 1e-13))
+    first, second = (figures._compact(figures._svg(each)) for each in drawings)
+    assert first == second
+
+
 def test_many_groups_have_labels_that_do_not_collide_and_no_tints(many_groups):
     text, [drawing] = shown(scores.show, many_groups)
     drawing.draw_without_rendering()

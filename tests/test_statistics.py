@@ -16,7 +16,7 @@ from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.procedure import Procedure
 from analysis.models.statistics import assumptions
-from analysis.models.statistics.distant_cases import strangeness
+from analysis.models.statistics.distant_cases import distances
 from analysis.models.statistics.separators import separators
 from analysis.parameters import ANALYSING, DEFAULTS
 from analysis.resampling import roc
@@ -206,7 +206,7 @@ def test_the_distance_of_a_new_case_is_mahalanobis_to_the_nearest_mean():
     means, within = oracle.residuals(X[UNEQUAL], y[UNEQUAL])
     gaps = X[:, None] - means
     squares = np.einsum("ikp,pq,ikq->ik", gaps, np.linalg.inv(within.T @ within / 43), gaps)
-    found = strangeness(MODEL, pd.DataFrame(X))
+    found = distances(MODEL, pd.DataFrame(X))
     assert_allclose(found.squared_distance, squares.min(axis=1))
 
 
@@ -214,8 +214,8 @@ def test_the_distance_of_a_new_case_is_mahalanobis_to_the_nearest_mean():
 def test_cases_like_the_table_are_seldom_flagged_and_remote_ones_always(n, p):
     rows, groups = oracle.uneven(n + 500, p, shift=1)
     model, new = fit(rows[:n], groups[:n], "shrinkage_lda"), pd.DataFrame(rows[n:])
-    assert strangeness(model, new).like_no_group.mean() <= 0.01
-    assert strangeness(model, new + 20 * new.std()).like_no_group.all()
+    assert distances(model, new).like_no_group.mean() <= 0.01
+    assert distances(model, new + 20 * new.std()).like_no_group.all()
 
 
 # The plot of scores

@@ -151,16 +151,6 @@ def jitter(count: int) -> Array:
     return np.random.default_rng(0).uniform(-0.3, 0.3, count)
 
 
-def strips(axes: Axes, scores: Array, numbers: Array, groups: Any, means: Array) -> None:
-    """Draw a strip of dots for each group, with a bar at its mean. `numbers` count from 0."""
-    heights = numbers + jitter(len(numbers))
-    for k, group in enumerate(groups):
-        axes.plot(scores[numbers == k], heights[numbers == k], label=label(group), **dots(k))
-    axes.plot(means, range(len(groups)), "|", color=INK, markersize=22)
-    axes.set(yticks=[], ylim=(len(groups) - 0.4, -0.6))
-    axes.spines.left.set_visible(False)
-
-
 def shade_regions(axes: Axes, scores: Callable[[Array], Array]) -> None:
     """Tint the part of the axes where each group's score is largest, and draw the boundaries.
 

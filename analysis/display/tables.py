@@ -14,7 +14,6 @@ from analysis.display.output import exhibit, numbering, publish, unindented
 from analysis.reading.text import guarded
 
 SHOWN_ROWS, SHOWN_COLUMNS = 30, 24  # about a printed page; the CSV file has any more
-MOST_ROWS = SHOWN_ROWS
 PAGE_WIDTH = 84  # characters that fit across a printed page
 WRAPPED_WIDTH = 22  # characters, past which a long name wraps in its cell
 NUMERIC = re.compile(r"([<>] |under |over )?[−+]?\d[\d,.]*(%|e.\d+|%? \(.*|%? to .*)?$|[–∞]$")

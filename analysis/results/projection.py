@@ -33,14 +33,12 @@ class Projection(NamedTuple):
         return pd.DataFrame(values, used.names, self.points.columns)
 
 
-def project(model: Model, rows: Array | slice = slice(None)) -> Projection:
+def project(model: Model) -> Projection:
     """Return the rows' scores on the first canonical functions, with the decision regions."""
     model = model.prepared
     view = _canonical(model) if model.linear else _curved(model)
     head_start = np.where(model.sizes.index == model.positive, -logit(model.threshold or 0.5), 0)
-    return view._replace(
-        points=view.points.iloc[rows], support=lambda points: view.support(points) + head_start
-    )
+    return view._replace(support=lambda points: view.support(points) + head_start)
 
 
 def _canonical(model: Model) -> Projection:

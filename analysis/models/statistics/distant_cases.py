@@ -46,9 +46,6 @@ def distances(model: Model, cases: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, cases.index)
 
 
-strangeness = distances
-
-
 def _limits(sample: Sample, own: Array, rank: int | None) -> Array:
     """Return the squared distance (K,) within which nearly all of a group's new cases should lie.
 

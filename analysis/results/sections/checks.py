@@ -8,7 +8,7 @@ from analysis.display import output, style
 from analysis.display.figures import figure
 from analysis.display.output import if_defined, say
 from analysis.display.style import GREY, canvas, dots, label, legend
-from analysis.display.words import count, name, names, number, p_is, significant
+from analysis.display.words import count, name, names, number, p_is, percent, significant
 from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.arrays import Array
@@ -60,7 +60,7 @@ def near_copies(model: Model) -> str:
 
 def _independence(result: Result) -> str:
     unit = result.unit
-    if unit.source == "runs" or (unit.members is None and result.data.runs is not None):
+    if unit.source == "runs":
         return """Neighbouring rows are more alike than sorting explains. If several come from one
         person, specimen or batch, an error rate by row is too low, and so is every *P* value."""
     if unit.members is not None:
@@ -70,6 +70,9 @@ def _independence(result: Result) -> str:
     are of one person, specimen or batch, it is too low. Only the study's design can settle that."""
     if sets := result.sets:
         text += f" These rows come from {sets.counted}, and the figure holds for those alone."
+    if result.by_runs:
+        text += f""" Neighbouring rows are somewhat alike, and holding out runs of them gives an
+        error of {percent(result.by_runs.error)}."""
     sample = result.model.sample
     if copies := len(sample.x) - sample.distinct_rows(sample.whole)[0]:
         text += f""" Here {count(copies, "row")} {by_number(copies, "repeats", "repeat")} the values

@@ -30,6 +30,7 @@ ELLIPSE_ROWS = 3  # two rows span only a line
 ARROWS_AN_AXIS = 3  # enough to say what an axis means, and few enough to leave the dots in view
 SAME_ARROW = 0.05  # predictors whose correlations differ by less would share one arrow
 LONGEST_LABEL = 28  # characters, or about a third of the plot's width
+LONGEST_BELOW = 40  # characters that fit in half of the width, beside the arrows below
 ARROW_SDS = 2  # an arrow leads to the mean scores of rows so many SDs up on its predictor
 
 
@@ -41,21 +42,17 @@ def show(result: Result) -> None:
         return
     rows = style.some_rows(model.group_numbers, SCORE_DOTS)
     drawing = _plot(model, view, rows, result.data.groups.name)
-    sentences = [
-        "How far apart are the groups?",
-        *_marks(model, view),
-        *_cautions(result, view, len(rows)),
-    ]
+    caption = f"How far apart are the groups? {_marks(model, view)} {_cautions(result, view, rows)}"
     alt = "Each group's rows as dots on the discriminant scores, with arrows for the predictors."
-    figure(drawing, " ".join(sentences), alt)
+    figure(drawing, caption, alt)
 
 
-def _marks(model: Model, view: Projection) -> list[str]:
+def _marks(model: Model, view: Projection) -> str:
     """Return the caption's sentences on what the marks mean."""
     groups, dimensions = view.centres.shape
     below = "The arrows below are for the predictors most correlated with a score, over all rows."
     if dimensions == 1:
-        return ["Each row's discriminant score, with a bar at its group's mean.", below]
+        return f"Each row's discriminant score, with a bar at its group's mean. {below}"
     ellipses = f"""Each row's discriminant scores, and each group's mean, in an ellipse that would
     hold {_ellipse_share(groups):.0%} of a normal group."""
     if model.sizes.min() < ELLIPSE_ROWS:
@@ -63,13 +60,12 @@ def _marks(model: Model, view: Projection) -> list[str]:
     if groups > MOST_LABELLED:
         ellipses += f" Only the {MOST_LABELLED} largest of the {groups:,} groups are so marked."
     if groups > MOST_TINTED:
-        return [ellipses, below]
-    arrows = f"""Arrows show predictors that are most correlated with an axis. Each leads to the
-    scores expected when its predictor is {ARROW_SDS} standard deviations above the mean."""
-    return [ellipses, arrows]
+        return f"{ellipses} {below}"
+    return f"""{ellipses} Arrows show predictors that are most correlated with an axis. Each leads
+    to the scores expected when its predictor is {ARROW_SDS} standard deviations above the mean."""
 
 
-def _cautions(result: Result, view: Projection, drawn: int) -> list[str]:
+def _cautions(result: Result, view: Projection, rows: Array) -> str:
     """Return the caption's sentences on the regions, and on all that the plot leaves out."""
     model, quoted = result.model, result.quoted
     sentences = []
@@ -84,14 +80,14 @@ def _cautions(result: Result, view: Projection, drawn: int) -> list[str]:
         sentences.append(f"Only two of the {len(view.shares)} discriminant functions are drawn.")
     if view.points.columns[0] != "LD1":
         sentences.append("Earlier ones, which set some groups wholly apart, are passed over.")
-    if drawn < len(view.points):
-        sentences.append(f"""The dots are a sample of {drawn:,} of the {len(view.points):,} rows, in
-        the groups' proportions.""")
+    if len(rows) < len(view.points):
+        sentences.append(f"""The dots are a sample of {len(rows):,} of the {len(view.points):,}
+        rows, in the groups' proportions.""")
     if quoted and quoted.error - model.apparent_error > FLATTERY:
         sentences.append(f"""The picture flatters the rule, which errs
         {percent(model.apparent_error)} on these, its own rows, and {percent(quoted.error)} on rows
         left out.""")
-    return sentences
+    return " ".join(sentences)
 
 
 def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure:
@@ -103,18 +99,15 @@ def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure
         labels = _biplot_arrows(axes, view, correlations) + _scatter(axes, model, view, rows)
         style.legend(drawing, axes, column)
     else:
-        most = 2 * ARROWS_AN_AXIS // dimensions
-        drivers = [_strongest(values, most) for _, values in correlations.items()]
-        heights = [min(0.5 + 0.55 * groups, 4.8), 0.2 + 0.18 * len(drivers[0])]
-        drawing = Figure((style.COLUMN_WIDTH, sum(heights) + 1), layout="constrained")
-        above, below = drawing.subfigures(2, squeeze=False, height_ratios=np.add(heights, 0.5)).flat
-        axes = above.subplots()
+        heights = [min(1 + 0.55 * groups, 5.3), 0.7 + 0.36 * ARROWS_AN_AXIS / dimensions]  # inches
+        drawing = Figure((style.COLUMN_WIDTH, sum(heights)), layout="constrained")
+        above, below = drawing.subfigures(2, squeeze=False, height_ratios=heights).flat
+        axes = above.add_subplot(title=f"Groups of {label(column)}")
         labels = (_strips if dimensions == 1 else _scatter)(axes, model, view, rows)
-        axes.set_title(f"Groups of {label(column)}")
-        for panel, strongest in zip(
-            below.subplots(1, dimensions, squeeze=False).flat, drivers, strict=True
-        ):
-            _correlation_arrows(panel, strongest, 40 // dimensions)
+        panels = below.subplots(1, dimensions, squeeze=False).flat
+        for panel, (_, values) in zip(panels, correlations.items(), strict=True):
+            strongest = _strongest(values, 2 * ARROWS_AN_AXIS // dimensions)
+            _correlation_arrows(panel, strongest, LONGEST_BELOW // dimensions)
     axes.set(xlabel=_axis_title(view, 0))
     if groups <= MOST_TINTED:
         style.shade_regions(axes, lambda grid: view.support(grid[:, :dimensions]))
@@ -126,11 +119,8 @@ def _plot(model: Model, view: Projection, rows: Array, column: object) -> Figure
 
 def _strips(axes: Axes, model: Model, view: Projection, rows: Array) -> list[Annotation]:
     """Draw one score as a strip for each group. The ticks name the groups, so no label is made."""
-    scores, numbers, groups = (
-        view.points.to_numpy()[rows, 0],
-        model.group_numbers[rows],
-        len(model.sizes),
-    )
+    scores, numbers = view.points.to_numpy()[rows, 0], model.group_numbers[rows]
+    groups = len(model.sizes)
     heights = numbers + style.jitter(len(rows))
     for k in range(groups):
         axes.plot(scores[numbers == k], heights[numbers == k], **style.dots(k, alpha=0.7))
@@ -147,13 +137,10 @@ def _strips(axes: Axes, model: Model, view: Projection, rows: Array) -> list[Ann
 def _scatter(axes: Axes, model: Model, view: Projection, rows: Array) -> list[Annotation]:
     """Draw two scores as dots, with each group's mean and ellipse. Return the groups' labels."""
     points, numbers, groups = view.points.to_numpy(), model.group_numbers, len(model.sizes)
-    look = (
-        {"markersize": 4.5, "alpha": 0.7}
-        if groups <= MOST_TINTED
-        else {"markersize": 3, "alpha": 0.5}
-    )
+    size, alpha = (4.5, 0.7) if groups <= MOST_TINTED else (3, 0.5)
     for k, key in enumerate(_with_sizes(model, " ")):
-        axes.plot(*points[rows[numbers[rows] == k]].T, label=key, **style.dots(k, **look))
+        own = points[rows[numbers[rows] == k]]
+        axes.plot(*own.T, label=key, **style.dots(k, markersize=size, alpha=alpha))
     labels, names = [], _short_names(model.sizes.index)
     for k in np.argsort(-model.sizes.to_numpy(), kind="stable")[:MOST_LABELLED]:
         _ellipse(axes, points[numbers == k], _ellipse_share(groups), style.colour(k))
@@ -187,14 +174,11 @@ def _correlation_arrows(axes: Axes, correlations: pd.Series, longest: int) -> No
     for place, (predictor, correlation) in enumerate(correlations.items()):
         _arrow(axes, (0, place), (correlation, place))
         start, side = (-0.03, "right") if correlation >= 0 else (0.03, "left")
-        axes.text(
-            start, place, label(predictor, longest), ha=side, va="center", style="italic", size=9
-        )
+        text = label(predictor, longest)
+        axes.text(start, place, text, ha=side, va="center", style="italic", size=9)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set(
-        xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1], xlabel=f"correlation with {correlations.name}"
-    )
-    axes.set(ylim=(len(correlations) - 0.4, -0.6), yticks=[])
+    axes.set(xlim=(-1, 1), ylim=(len(correlations) - 0.4, -0.6), yticks=[])
+    axes.set(xticks=[-1, -0.5, 0, 0.5, 1], xlabel=f"correlation with {correlations.name}")
     axes.spines.left.set_visible(False)
 
 
@@ -214,9 +198,8 @@ def _with_sizes(model: Model, gap: str) -> list[str]:
 def _short_names(groups: pd.Index) -> list[str]:
     """Return the groups' names as labels, without any bracketed ending that they can spare."""
     short = [re.sub(r"(?<=\S) \(.*\)$", "", str(group)) for group in groups]
-    return [
-        label(each, LONGEST_LABEL) for each in (short if len(set(short)) == len(short) else groups)
-    ]
+    names = short if len(set(short)) == len(short) else groups
+    return [label(each, LONGEST_LABEL) for each in names]
 
 
 def _strongest(correlations: pd.Series, most: int) -> pd.Series:
