@@ -16,7 +16,7 @@ DISTANCES = np.arange(3, 160, 6)  # how far from its point a label may stand
 ANGLES = np.radians(np.arange(90, 450, 15))  # and in which directions, starting from above
 MARGIN = 3.0  # the room that is kept clear around a label
 HIDING_COST = 10  # a label moves so much further to hide no dot instead of one
-CROSSING_COST = 45  # and so much to keep labels and lines from crossing
+CROSSING_COST = 70  # and so much to keep labels and lines from crossing
 
 
 def label_point(axes: Axes, text: str, point: Array, colour: str | None = None) -> Annotation:

@@ -12,7 +12,7 @@ from analysis.display.words import percent
 from analysis.models.model import Model
 from analysis.resampling import roc
 from analysis.results.result import Result
-from analysis.results.sections.phrases import group, proviso, span
+from analysis.results.sections.phrases import group, span
 
 THRESHOLDS = [0.1, 0.25, 0.5, 0.75, 0.9]  # the usual ones to compare
 MOSTLY_MISSED = 0.5  # a sensitivity or specificity below this leaves most of a group unfound
@@ -95,5 +95,5 @@ def headline(result: Result) -> None:
     if min(found.value, spared.value) < MOSTLY_MISSED and area.low > 0.5:
         text += f" {_even_advice(model)}"
     title = f"""The rule finds {percent(found.value)} of {group(positive)} and
-    {percent(spared.value)} of {group(negative)}{proviso(result)}."""
+    {percent(spared.value)} of {group(negative)}."""
     finding(title, text, section="thresholds")
