@@ -187,7 +187,7 @@ def test_labelled_scores(tmp_path):
     pyreadstat.write_sav(table, str(sav), variable_measure={"q": "ordinal"}, **labels)
     pyreadstat.write_dta(table, str(dta), **labels)
     new.write_bytes(b"x,y,q\n1,2,Always\n")
-    assert "numeric=['q']" in read_table(dta).notes[-1]
+    assert "numeric = ['q']" in read_table(dta).notes[-1]
     for data in (read_table(sav, predict=new), read_table(dta, numeric="q", predict=new)):
         assert data.features["q"].tolist() == table["q"].tolist()
         assert data.unknown["q"].tolist() == [3]

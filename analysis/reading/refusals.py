@@ -84,6 +84,7 @@ def listing(problems: list[str], fixes: list[Changes]) -> str:
         lines = [f"There are {len(problems):,} problems.", *(f"- {p}" for p in problems[:LISTED])]
     if len(problems) > LISTED:
         lines.append(f"- And {len(problems) - LISTED:,} more.")
-    if changes := reduce(merged, fixes, {}):
+    changes: Changes = reduce(merged, fixes, {})
+    if changes:
         lines = [*lines, "Correct the table, or rerun with:", f"  {advice.rerun(changes)}"]
     return "\n".join(lines)

@@ -1,6 +1,5 @@
 """Counts, lists and cautions, as the reader's messages write them."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -45,9 +44,3 @@ def span(values: np.ndarray) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def option(name: str, items: Iterable[str]) -> str:
-    """The words that set a list on the command line."""
-    listed = ", ".join("'" + item.replace("'", "''") + "'" for item in items)
-    return "--set " + json.dumps(f"{name}=[{listed}]", ensure_ascii=False)

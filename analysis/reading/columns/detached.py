@@ -32,7 +32,7 @@ def _is_detached(code: float, values: np.ndarray, rest: np.ndarray) -> bool:
     if len(rest) < 2:
         return False
     width, gap = rest[-1] - rest[0], max(rest[0] - code, code - rest[-1])
-    count = np.count_nonzero(values == code)
+    count = int(np.count_nonzero(values == code))
     if code == 0:
         # Zero is never far from a length, so half the usual gap will do. It is real if most rows
         # have it, and counts often have a pile of real zeros.

@@ -5,8 +5,6 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
 from analysis.errors import MAX_CELLS, InputError, suggest
 from analysis.reading.cells import Cells, as_text
 from analysis.reading.files import layout
@@ -20,6 +18,8 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 def read_workbook(
     path: Path, wanted: set[str], header: bool | None, sheet: str | int | None, decimal: str
 ) -> Cells:
+    from python_calamine import CalamineWorkbook  # hosted notebooks may lack it
+
     cells = Cells(path.name)
     if zipfile.is_zipfile(path):
         _check_archive(path)
@@ -59,8 +59,10 @@ def _check_archive(path: Path) -> None:
                     )
 
 
-def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None, wanted: set[str]) -> str:
+def _choose_sheet(book: Any, sheet: str | int | None, wanted: set[str]) -> str:
     """Return the sheet asked for, or else the first that has a wanted column and numbers."""
+    from python_calamine import SheetVisibleEnum
+
     names = book.sheet_names
     if sheet is not None:
         for known in (names, range(1, len(names) + 1)):
