@@ -120,7 +120,7 @@ def test_categorical_codes_keep_their_zeros(read):
         ([*BASE["x"][:17] + 1, "can't say"], "missing", 17, 3),
         ([*range(700, 745, 3), "K7", "K8", "K9"], "missing", 15, 3),
         ([*range(700, 736, 3), *(f"K{n}" for n in range(6))], "exclude", 18, 2),
-        (["1", "2", ">2"] * 6, "categorical", 18, 4),
+        (["2", "2", ">2", "1", "1", ">2"] * 3, "categorical", 18, 4),
     ],
 )
 def test_following_the_advice(read, cells, advised, n_rows, n_predictors):

@@ -1,7 +1,7 @@
 """Counts, lists and cautions, as the reader's messages write them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,12 +11,13 @@ LISTED = 30  # items in one list; more than that would not be read
 LONGEST_QUOTATION = 60  # characters
 
 
-class Caution(NamedTuple):
+@dataclass(frozen=True)
+class Caution:
     """Something that changes the meaning of the results. A Methods paragraph has only the fact."""
 
     fact: str
     advice: str = ""
-    title: str = "A caution about the file."
+    title: str = field(kw_only=True)  # the bold opening of its finding
     setting: str = ""  # from `advice.setting`; it ends the advice, and the page shows it as code
 
     def __str__(self) -> str:
