@@ -102,13 +102,13 @@ figure(
 
 # %% tags=["prose"]
 midway = posterior.iloc[len(values) // 2]
-lesson = ""
+moral = ""
 if np.allclose(midway, shares):
-    lesson = """Those are the priors again: such a case is equally typical of both groups, so its
+    moral = """Those are the priors again: such a case is equally typical of both groups, so its
     measurement tells us nothing."""
 say(f"""Here the priors are {number(shares[0])} and {number(shares[1])}. Equation (1.1) gives a case
 at $x$ = {number(midway.name)} posteriors of {number(midway.iloc[0])} and {number(midway.iloc[1])}.
-{lesson}""")
+{moral}""")
 if crossings.empty:
     say("The curves do not cross within the figure, so the same group is chosen throughout it.")
 
@@ -232,8 +232,8 @@ rule = linear_rule(covariance, shares)
 functions = x @ inverse @ means.T - (means @ inverse * means).sum(axis=1) / 2 + np.log(shares)
 
 # %% tags=["prose"]
-say(f"""We now have the log odds three ways: from the densities, from equation (1.6) and from
-equation (1.7). They {agreement([functions[:, 0] - functions[:, 1], rule(x)], [log_odds] * 2)}.""")
+say(f"""The log odds from the densities, from equation (1.6) and from our rule
+{agreement([functions[:, 0] - functions[:, 1], rule(x)], [log_odds] * 2)}.""")
 
 # %% [markdown]
 # Suppose that group 1 became more common. Would the boundary move, turn, or both? Decide before you

@@ -221,8 +221,8 @@ resample and {percent(on_original.mean(), 2)} on the original rows. The apparent
 # %% [markdown]
 # Neither is a fair test. A rule scored on its own resample has seen every row that it is tested on,
 # so that score is just another apparent error. It tends to be lower still, since a resample has
-# fewer different rows, and fewer rows are easier to fit. A rule scored on the original rows has
-# seen about 63% of them, so most of that test is also of its memory.
+# fewer different rows, and fewer rows are easier to fit. A full-size resample holds about 63% of
+# the original rows, so most of the test on those is also of the rule's memory.
 #
 # ## 3.4 Three corrections
 #
@@ -237,7 +237,7 @@ corrected = np.clip(a + optimism, 0, 1)
 # %% [markdown]
 # Or we can use only the fair part of each test. For each row, average its mistakes over the
 # resamples that left it out; then average over the rows. This is the *leave-one-out bootstrap*
-# error, $E$. It tends to be too high, because each rule has learned from only 63% of the rows.
+# error, $E$. It tends to be too high, because each rule has learned from only a part of the rows.
 # Efron (1983) balanced it against $a$, which is too low, in the *.632 estimate*:
 #
 # $$
@@ -332,10 +332,12 @@ halves = np.repeat([1, 2], 50)
 memorised = bootstrap(noise, halves, 100, seed=seed, method=NearestNeighbour()).estimates
 
 # %% tags=["prose"]
-apparent = f"The apparent error is {percent(memorised['apparent'], 0)}"
 if memorised["apparent"] == 0:
-    apparent += ", since each row is its own nearest neighbour"
-say(f"""{apparent}. So the .632 estimate is {percent(memorised[".632"], 0)}, where $E$ is
+    cause = """Each row is its own nearest neighbour, so the apparent error is 0%. That drags the
+    .632 estimate down to"""
+else:
+    cause = f"The apparent error is {percent(memorised['apparent'], 0)}, and the .632 estimate"
+say(f"""{cause} {percent(memorised[".632"], 0)}, while $E$ is
 {percent(memorised["leave_one_out_bootstrap"], 0)}. The .632+ estimate is
 {percent(memorised[".632+"], 0)}.""")
 

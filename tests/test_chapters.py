@@ -132,7 +132,7 @@ def test_a_moved_cut_off_cannot_beat_the_bayes_error():
     expected = 0.7 * norm.cdf(1.5 / 2 - 1) + 0.3 * norm.cdf(-1.5 / 2 - 1)
     assert found["wrong"].mean() == pytest.approx(expected, abs=0.003)
     assert found["linear"][1] == pytest.approx(expected, abs=0.001)
-    assert found["bayes_error"] == quick(1)[1]["bayes_error"] and "They differ by" in text
+    assert found["bayes_error"] == quick(1)[1]["bayes_error"] and "our rule differ by" in text
     assert "linear rule" in picture(found["notebook"], "1.2")
     assert "linear rule" not in picture(quick(1)[0], "1.2")
 
