@@ -272,7 +272,7 @@ def test_a_labelled_file_is_a_test_set_and_a_remote_case_is_flagged(tmp_path):
     assert (test["rows"], test["error"], test["groups"]) == (10, 0.2, ["a", "b", "c"])
     assert np.trace(test["confusion"]) == 8 and np.sum(test["confusion"]) == 10
     assert "The table lacks group c" in report.finding("test set the error is 20.0%")
-    assert "Case 11 is like no group" in report.finding("unknown cases")
+    assert "Case 11 is like no group" in report.finding("new cases in")
     assert list(report.csv("predictions.csv").like_no_group[50:]) == [False] * 10 + [True]
 
 

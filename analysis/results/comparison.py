@@ -23,6 +23,9 @@ from analysis.resampling.validation import validate
 from analysis.results.verdicts import against_guessing
 
 RIVAL_LEVEL = 0.05  # one-sided, since only a better rival is a finding; the rivals share it
+# A small table can seldom prove a rival better. One that halves the error, by at least this many
+# cases, is still worth the honest trial that `best` gives it.
+PROMISING_CASES = 3
 
 
 class NextStep(NamedTuple):
@@ -74,8 +77,9 @@ class Comparison:
 
     @property
     def better(self) -> list[str]:
-        """The rivals that are clearly better, the best first."""
-        names = [name for name, verdict in self.verdicts.items() if verdict == "better"]
+        """The rivals that are clearly better or, if none is, that may be. The best comes first."""
+        wanted = "better" if "better" in self.verdicts.values() else "may be better"
+        names = [name for name, verdict in self.verdicts.items() if verdict == wanted]
         return sorted(names, key=lambda name: self.loss(self.others[name]))
 
     def loss(self, validation: Validation) -> float:
@@ -109,7 +113,7 @@ class Comparison:
         return {k: each for k, each in zip(rivals, found, strict=True) if k not in self.skipped}
 
     def _verdict(self, own: Validation, rival: Validation) -> str:
-        """Say whether a rival's loss is "better" or "worse" than the rule's own, or "unclear".
+        """Say whether a rival's loss is "better", "may be better", is "worse", or is "unclear".
 
         To be better it must also beat guessing. Otherwise, on noise, the method that most often
         names the largest group would win.
@@ -119,17 +123,21 @@ class Comparison:
         costs = mistake_costs(self.model)
         gains = costs * (own.wrong.to_numpy() - rival.wrong.to_numpy())
         margin = paired_margin(gains, costs, own.clusters, RIVAL_LEVEL / len(self.others))
-        if gains.mean() > margin and against_guessing(rival, self.model).won:
-            return "better"
+        if against_guessing(rival, self.model).won:
+            if gains.mean() > margin:
+                return "better"
+            if gains.mean() >= self.loss(own) / 2 and gains.sum() >= PROMISING_CASES:
+                return "may be better"
         return "worse" if gains.mean() < -margin else "unclear"
 
     def _confirm(self, other: Procedure, work: float) -> None:
-        """Withdraw each verdict of "better" that fails when other units are held out.
+        """Withdraw each favourable verdict that fails when other units are held out.
 
         The rival must keep half of its gain there, and still beat guessing. With only a few units
         its error alone is judged, since their interval is too wide to bear a verdict.
         """
-        if not (better := self.better):
+        better = {name: each for name, each in self.verdicts.items() if each.endswith("better")}
+        if not better:
             return
         methods = [other.method, *(self.methods[name] for name in better)]
         self.verdicts |= dict.fromkeys(better, "unclear")
@@ -140,7 +148,7 @@ class Comparison:
                 contest = against_guessing(rival, self.model)
                 wins = contest.error < contest.guessing if _few(other) else contest.won
                 if wins and self.loss(own) - self.loss(rival) >= gain / 2:
-                    self.verdicts[name] = "better"
+                    self.verdicts[name] = better[name]
 
     def _advise(self) -> NextStep | None:
         """Advise `best`, whose error includes the choice, unless it would lose the gain.
@@ -157,7 +165,11 @@ class Comparison:
         if len(self.folds) * self._work(best) <= budget.CURVE:
             [validation] = validate(procedure, [best], self.folds, keep_odds=False)
         halfway = (self.loss(self.own) + self.loss(self.others[leader])) / 2
-        loses_gain = validation is None or self.loss(validation) > halfway
+        loses_gain = not any(self.methods[name].tried_by_best for name in self.better)
+        if validation:
+            loses_gain = self.loss(validation) > halfway
+        if loses_gain and self.verdicts[leader] != "better":
+            return None
         if loses_gain and not self.methods[leader].tried_by_best:
             return NextStep({"method": leader, **resets}, None)
         return NextStep({"method": "best", **resets}, validation)

@@ -34,7 +34,7 @@ class Pipeline(Method):
     rest: Method
 
     def __post_init__(self) -> None:
-        self.name = self.rest.name
+        self.name, self.tried_by_best = self.rest.name, self.rest.tried_by_best
         self.title = with_step(self.rest.full_title, self.step.phrase)
         self.choice_variance = max(self.step.choice_variance(), self.rest.choice_variance)
 

@@ -49,6 +49,8 @@ def _caption(rivals: Comparison) -> str:
     caption = f"""The methods on the same folds of cross-validation ({rivals.own.scheme}). The first
     is this report's. Each other is tested against it at the one-sided 5% level, allowing for the
     number of rivals."""
+    if "may be better" in rivals.verdicts.values():
+        caption += " One that fails the test, but halves the error, may be better."
     if rivals.own.clusters is not None:
         caption += " The test treats rows that are held out together as one case."
     if not counts_rows_alike(rivals.model):
@@ -76,4 +78,6 @@ def headline(result: Result) -> None:
         text += " To choose the method afresh in each fold, rerun with"
     command = code(advice.rerun(step.changes, public=True))
     title = f"{titles} {by_number(len(better), 'does', 'do')} clearly better."
+    if rivals.verdicts[better[0]] != "better":
+        title = f"{titles} may do better, though these rows are too few to be sure."
     finding(title, f"{text} {command}", section="comparison")
