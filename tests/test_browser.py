@@ -144,8 +144,11 @@ def test_folds_open(visit, default_report):
     assert page.locator("details :is(p, pre, table):visible").count() == 0
     page.locator(".solution summary").first.click()
     assert page.locator(".solution:has(p:visible)").count() == 1
+    for summary in page.get_by_text("Show the answer").all():
+        summary.click()
     page.get_by_label("Show all code").check()
     assert page.locator(".code pre:visible").count() == page.locator(".code").count() > 0
+    page.get_by_text("Show the answer").first.click()
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator(":is(.rows, .answer):not([open])").count() == 0
 
@@ -154,7 +157,7 @@ def test_folds_open(visit, default_report):
 def test_print_and_a_page_without_scripts_show_one_still_frame(visit, default_report, scripts):
     page = visit(default_report, java_script_enabled=scripts)
     page.emulate_media(media="print" if scripts else "screen")
-    assert page.locator("img:visible").count() == page.locator("figure.figure").count()
+    assert page.locator("img:visible").count() == page.locator("figure.figure:visible").count() > 9
     assert page.locator("input:visible").count() == 0
 
 
