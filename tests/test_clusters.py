@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import f_oneway
 
+from analysis import read_table
 from analysis.errors import InputError
 from analysis.reading.rows import correlation as correlations
 
@@ -208,3 +209,72 @@ def test_the_intraclass_correlation_of_one_predictor_is_the_analysis_of_variance
     found = correlations.intraclass_correlation(values, cluster.to_numpy(), np.ones((36, 1)))
     ratio, p_value = f_oneway(*values.reshape(9, 4))
     assert found == pytest.approx(((ratio - 1) / (ratio + 3), p_value))
+
+
+def test_many_candidate_columns_share_the_level():
+    """Sets with a P near 0.004 are clusters if they are the only candidate, but not among twelve."""
+    tables = (clustered([4] * 30, 1, 0.2, spanning=True, seed=seed) for seed in range(200))
+    borderline = [
+        table.assign(set_id=cluster)
+        for table, cluster in tables
+        if 0.003 < f_oneway(*table["x0"].to_numpy().reshape(30, 4)).pvalue < 0.005
+    ]
+    assert len(borderline) >= 5
+    rng = np.random.default_rng(0)
+    others = {f"other{n}_id": rng.permutation(np.arange(120) // 4) for n in range(11)}
+    alone = [read_table(table).clusters is not None for table in borderline]
+    among_many = [read_table(table.assign(**others)).clusters is not None for table in borderline]
+    assert np.mean(alone) >= 0.8 and np.mean(among_many) <= 0.2
+
+
+def test_independent_rows_seldom_form_runs():
+    assert sum(read_table(independent(80, seed=seed)).runs is not None for seed in range(100)) <= 3
+
+
+def test_a_few_sets_are_a_doubt_and_no_clusters(read):
+    table, tank = clustered([20] * 6)
+    for labels in (tank + 1, tank.map("pqrstu".__getitem__)):
+        data = read(table.assign(u=labels))
+        assert data.clusters is None and "u" not in data.feature_columns.tolist()
+        assert_divides_as(data.sets, tank)
+
+
+def test_tanks_of_subjects_are_a_doubt_beside_the_clusters(read):
+    table, fish = clustered([4] * 24)
+    data = read(table.assign(animal=fish, tank=(fish // 4).map("pqrstu".__getitem__)))
+    assert (data.clusters.name, data.sets.name) == ("animal", "tank")
+
+
+def test_a_count_that_separates_the_groups_stays_even_if_size_follows_it(read):
+    rng = np.random.default_rng(0)
+    group = np.repeat([0, 1, 2], 30)
+    rays = 10 + 3 * group + rng.integers(0, 3, 90)
+    data = read(pd.DataFrame({"group": group, "rays": rays, "x": rays + rng.normal(size=90)}))
+    assert list(data.features) == ["rays", "x"] and data.sets is None
+
+
+@pytest.mark.parametrize(
+    ("make", "found"),
+    [
+        (lambda c, k: chr(65 + c) + str(k), False),  # a first letter
+        (lambda c, k: f"{chr(65 + c)}ford {chr(97 + k)}side", False),  # a first word
+        (lambda c, k: f"{chr(97 + c)}nna_{k}", True),
+    ],
+)
+def test_only_a_replicate_is_cut_from_an_id(read, make, found):
+    table, cluster = clustered(SIZES)
+    ids = map(make, cluster, cluster.groupby(cluster).cumcount())
+    assert (read(table.assign(u=list(ids))).clusters is not None) == found
+
+
+def test_a_measurement_is_never_a_cluster(read):
+    table, cluster = clustered([4] * 24)
+    data = read(table.assign(age=20 + cluster * 7 % 31))
+    assert data.clusters is None and "age" in data.features and data.runs is not None
+
+
+def test_a_family_number_may_have_a_letter(read):
+    table, cluster = clustered(SIZES, spanning=True)
+    assert_divides_as(
+        read(table.assign(u=cluster.astype(str).replace("6", "5A"))).clusters, cluster
+    )

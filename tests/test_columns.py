@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from analysis import errors
 from analysis.errors import InputError
@@ -203,3 +205,49 @@ def test_a_counter_among_the_named_features_is_a_caution(read):
     assert not read({"no": range(8)}, features=["x"]).cautions
     [caution] = read({"no": range(8)}, features=["x", "no"]).cautions
     assert caution.fact.endswith("a counter or an identifier: 'no'.")
+
+
+def noise(n, seed=0):
+    values = np.random.default_rng(seed).normal(size=n)
+    return pd.DataFrame({"x": values, "group": np.where(np.arange(n) < n / 2, "a", "b")})
+
+
+@given(st.integers(30, 200), st.integers(0, 10**8), st.integers(0, 1000))
+def test_a_running_number_is_left_out_in_any_order_and_with_holes(n, start, seed):
+    table = noise(n).assign(fish=start + np.arange(n)).sample(frac=0.9, random_state=seed)
+    assert list(read_table(table).features) == ["x"]
+
+
+@pytest.mark.parametrize("spread", [3, 30, 300, 3000])
+def test_whole_measurements_are_kept_even_when_sorted(spread):
+    for seed in range(20):
+        counts = np.random.default_rng(seed).normal(0, spread, 24).round()
+        assert "z" in read_table(noise(24, seed).assign(z=np.sort(counts))).features
+
+
+def test_the_group_in_numbers_is_left_out():
+    table = noise(40)
+    data = read_table(table.assign(z=table.group.map({"a": 0.5, "b": 7})))
+    assert list(data.features) == ["x"] and "the group itself" in data.columns.reason["z"]
+
+
+def test_record_numbers_and_names_are_never_shown():
+    people = [
+        f"{first} {last}" for first in ("Ann", "Bo", "Cy") for last in ("Lee", "Oz", "Wu", "Yi")
+    ]
+    data = read_table(noise(60).assign(MRN=7700100 + np.arange(60), seen_by=people * 5))
+    assert list(data.features) == ["x"] and data.row_labels.tolist() == list(range(1, 61))
+    shown = data.columns.to_string() + repr(data)
+    assert "77001" not in shown and "Ann" not in shown
+
+
+def test_every_column_is_described(read):
+    data = read({"n": range(8), "sex": [*"fmfmfmf", None]}, gaps="fill")
+    assert data.columns.role.to_dict() == {
+        "group": "group",
+        "x": "predictor",
+        "n": "left out",
+        "sex": "predictor",
+    }
+    assert data.columns.loc["x", ["lowest", "highest"]].tolist() == [0.25, 7.25]
+    assert data.columns.loc["sex", ["distinct", "missing"]].tolist() == [2, 1]

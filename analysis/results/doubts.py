@@ -139,6 +139,18 @@ def loses_half(before: Validation, after: Validation, model: Model) -> bool:
     return was.won and now.guessing - now.error <= (was.guessing - was.error) / 2
 
 
+def survives(doubt: Estimate, model: Model) -> bool:
+    """Say whether the claim to beat guessing holds under a doubt that does not lead.
+
+    An interval from a few sets bears no verdict, and the claim is only made for those same sets.
+    The interval from runs is wide even with no mistakes, so halving the error of guessing will do.
+    """
+    contest = against_guessing(doubt.validation, model)
+    if doubt.unit.source != "runs":
+        return doubt.unit.are_few or contest.won
+    return contest.won or contest.error <= contest.guessing / 2
+
+
 def leading(first: Estimate, doubts: list[Estimate], model: Model) -> Estimate:
     """Return the estimate to quote: the first doubt that matters, or else the `first` estimate."""
     serious = (each for each in doubts if loses_half(first.validation, each.validation, model))
@@ -156,7 +168,10 @@ def rests_on(data: Data, lead: Estimate, model: Model, options: dict[str, Any]) 
     affordable = options["n_folds"] * lead.procedure.work <= budget.RIVAL
     if contest.error > contest.guessing / 2 or not n_others or not affordable:
         return None
-    column = strongest_column(data)
+    strongest = strengths(data).nlargest(2)
+    if n_others >= len(data.groups) and strongest.iloc[0] < 2 * strongest.iloc[1]:
+        return None  # on a wide table, a column that carries the result stands far out
+    column = strongest.index[0]
     others = data.features.loc[:, data.feature_columns != column]
     chosen = {name: options[name] for name in FITTING}
     chosen |= {
@@ -175,8 +190,8 @@ def _is_size(parameter: str, value: object) -> bool:
     return parameter in ("components", "screen", "select") and is_count(value)
 
 
-def strongest_column(data: Data) -> str:
-    """Return the column that tells most about the group, taken singly.
+def strengths(data: Data) -> pd.Series:
+    """Return how much each column tells about the group, taken singly.
 
     The measure is Pillai's trace, less what chance gives to so many indicators. Among numeric
     columns, the largest trace is the largest F. For text it is Pearson's chi-square over n.
@@ -186,8 +201,10 @@ def strongest_column(data: Data) -> str:
     shifts = means - x.mean()
     is_text = data.feature_columns.index != data.feature_columns.to_numpy()
     traces = (shares @ shifts**2) / x.var(ddof=0).where(~is_text, x.mean())
-    traces = (traces - (len(shares) - 1) / len(codes)).groupby(data.feature_columns).sum()
+    traces = (
+        (traces - (len(shares) - 1) / len(codes)).groupby(data.feature_columns, sort=False).sum()
+    )
     for column in data.feature_columns[is_text].unique():  # add the level with no indicator
         own = data.feature_columns.index[data.feature_columns == column]
         traces[column] += shares @ shifts[own].sum(axis=1) ** 2 / (1 - x[own].mean().sum())
-    return str(traces.idxmax())
+    return traces

@@ -147,13 +147,13 @@ class Result:
     def beats_guessing(self) -> bool:
         """Whether the rule clearly beats guessing, however the rows are held out.
 
-        An interval from a few sets bears no verdict. If they lead, nothing is claimed; and if they
-        do not, the rule has kept half of its advantage without them.
+        If a few sets lead, nothing is claimed, because their interval bears no verdict.
         """
         if self.quoted is None or self.unit.are_few:
             return False
-        judged = [each.validation for each in self.estimates if not each.unit.are_few]
-        return all(against_guessing(each, self.model).won for each in judged)
+        others = [each for each in self.estimates if each.unit is not self.unit]
+        won = against_guessing(self.quoted, self.model).won
+        return won and all(doubts.survives(each, self.model) for each in others)
 
     @cached_property
     def measures(self) -> pd.DataFrame | None:

@@ -10,7 +10,7 @@ from analysis.models.statistics.within import Spread
 
 
 def separators(model: Model) -> tuple[list[str], list[str]]:
-    """Predictors whose ranges in the groups do not overlap, unless noise would often do as much.
+    """Return the predictors whose ranges in the groups do not overlap, beyond what noise would do.
 
     The second list has those that do not vary within any group, but tell only some groups apart.
     """
@@ -24,23 +24,23 @@ def separators(model: Model) -> tuple[list[str], list[str]]:
 
 
 def _chance_separators(model: Model) -> float:
-    """How many predictors would separate the groups by themselves, on average, in pure noise."""
+    """Return how many predictors would separate the groups, on average, in pure noise."""
     sizes = model.sizes.to_numpy()
     in_blocks = special.gammaln(len(sizes) + 1) + special.gammaln(sizes + 1).sum()
     return float(len(model.deviations) * np.exp(in_blocks - special.gammaln(sizes.sum() + 1)))
 
 
 def constant_separators(model: Model) -> Array:
-    """(p,) Is each predictor constant within every group, and yet not the same in all?"""
+    """Mark (p,) the predictors that are constant within every group, but not the same in all."""
     means = model.sample.centres
     differs = np.ptp(means, axis=0) > 1e-12 * np.abs(means).max(axis=0)
     return differs & (model.deviations.to_numpy() == 0)
 
 
 def dependent_columns(model: Model) -> tuple[list[str], bool]:
-    """Predictors that are exact combinations of each other within the groups.
+    """Return the predictors that are exact combinations of each other within the groups.
 
-    Also says whether such a combination separates the groups. Where too few rows force a
+    Also say whether such a combination separates the groups. Where too few rows force a
     dependence, no column is to blame, and none is named.
     """
     try:

@@ -16,6 +16,7 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.reading.columns import identifiers
 from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS, is_nested
+from analysis.reading.columns.suitable import DATE
 from analysis.reading.columns.values import Column
 from analysis.reading.rows import correlation
 
@@ -102,7 +103,7 @@ def find_sets(
         wider = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
         of_same_ids = [sets for sets in wider if sets in many and sets.name == clusters.name]
         clusters = min([clusters, *of_same_ids], key=lambda sets: len(sets.sizes))
-        found = [sets for sets in wider if len(sets.sizes) < len(clusters.sizes)]
+        found = [sets for sets in wider if len(sets.sizes) <= len(clusters.sizes) / 2]
     doubts = [sets for sets in found if sets.are_ids or is_nested(sets.codes, groups)]
     return clusters, max(doubts, key=lambda sets: _can_hold_out(sets, groups), default=None)
 
@@ -132,7 +133,7 @@ def _divisions(column: Column, rows: np.ndarray) -> Iterator[Sets]:
         return
     are_ids = named or (bool(levels) and all(map(CODE.fullmatch, levels[:100])))
     yield Sets(column.name, "column", _codes(values), are_ids, None if named or levels else values)
-    if not all(re.search(r"\d", level) for level in levels[:100]):
+    if not all(re.search(r"\d", level) and not DATE.fullmatch(level) for level in levels[:100]):
         return
     for replicate in REPLICATES:
         trial = [replicate.sub("", level) for level in levels[: correlation.TESTED_ROWS]]
@@ -165,13 +166,15 @@ def _strength(
 ) -> float:
     """Return the intraclass correlation of the sets, or 0 if it is slight or could be chance.
 
-    Labels that keep to one group, beyond chance, need no other evidence. They come first.
+    Labels that keep to one group beyond chance need no other evidence, nor do the blocks of rows
+    that a column calls subjects. They rank above any correlation, and the finest rank first.
     """
     level, nested = CLUSTER_LEVEL / n_tried, is_nested(sets.codes, groups)
     shares = np.bincount(groups) / len(groups)
     chance_of_nesting = (shares ** sets.sizes[:, None]).sum(axis=1).prod()
     are_labels = sets.amounts is None or (sets.unevenness < EVEN and len(sets.sizes) >= MANY_SETS)
-    if nested and are_labels and chance_of_nesting < level:
+    is_evident = nested and are_labels and chance_of_nesting < level
+    if is_evident or (sets.are_subjects and sets.in_blocks):
         return 1 + len(sets.sizes)
     others = [column for column in predictors if column.name != sets.name]
     if not others:

@@ -12,7 +12,8 @@ from analysis.reading.rows import correlation
 
 RUNS_Z = 2.6  # independent rows exceed it in about 1 table of 200
 LEAST_SERIAL_CORRELATION = 0.05  # less cannot move an error rate by much
-MOST_RUNS = 20  # in a table, or half as many in each group; more would only split more subjects
+# Runs in a table, or half as many in each group. Fewer starve the refits; more split subjects.
+FEWEST_RUNS, MOST_RUNS = 4, 20
 MOST_KEYS = 100  # columns that are tried as the keys by which the table is sorted
 SORTED_SHARE = 0.7  # of a key's steps go one way; a second key falls wherever the first changes
 
@@ -52,10 +53,11 @@ def find_runs(
     reach = 2  # it grows to the distance at which rows are no longer alike
     while _autocorrelations(scores, parts[seen], reach) @ scores.var(axis=0) > 0:
         reach += 1 + reach // 4
-    runs, most = np.empty(len(rows), dtype=int), max(MOST_RUNS // n_parts, MOST_RUNS // 2)
+    fewest, most = (limit if n_parts == 1 else limit // 2 for limit in (FEWEST_RUNS, MOST_RUNS))
+    runs = np.empty(len(rows), dtype=int)
     for part in np.unique(parts):
         members = rows[parts == part]
-        n_runs = int(np.clip(len(members) // (2 * reach), 2, most))  # a run holds whole subjects
+        n_runs = int(np.clip(len(members) // (2 * reach), fewest, most))  # to hold whole subjects
         runs[parts == part] = part * most + _cut(predictors, members, n_runs, reach)
     return pd.factorize(runs)[0]
 

@@ -7,7 +7,7 @@ from analysis.display import output, tables
 from analysis.display.output import code, finding, say
 from analysis.display.words import count, name, percent
 from analysis.resampling.outcome import Validation
-from analysis.results.doubts import Estimate, Reliance
+from analysis.results.doubts import Estimate, Reliance, survives
 from analysis.results.result import Result
 from analysis.results.sections import confusion
 from analysis.results.sections.phrases import (
@@ -128,7 +128,7 @@ def _other_figure(result: Result, other: Estimate) -> str:
     if unit.source != "runs":
         rough = f", a rough figure from only {unit.counted}" if unit.are_few else ""
         return f"{capitalised(unit.question)} the error is {error}{rough}."
-    if lead.members is None and not against_guessing(other.validation, result.model).won:
+    if lead.members is None and not survives(other, result.model):
         return f"Neighbouring rows are alike, and holding out runs of them gives {error}."
     return ""  # runs that change nothing are left to the section
 

@@ -1,0 +1,156 @@
+"""A refit tests each doubt, and the first screen says which question its figure answers."""
+
+import html
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import chi2_contingency, f_oneway
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+from analysis import InputError, analyse, read_table
+from analysis.display import output
+from analysis.results import doubts, record
+from analysis.results.sections import error, overview, rows
+
+QUICK = {"n_resamples": 20, "n_repeats": 1}
+
+
+def in_sets(n_sets, size, between, shift=0.0, p=6, seed=0):
+    """Rows in sets, of which the first third are in group a; and each row's set."""
+    rng = np.random.default_rng(seed)
+    sets = np.repeat(np.arange(n_sets), size)
+    first = sets < n_sets / 3
+    values = between * rng.normal(size=(n_sets, p))[sets] + rng.normal(size=(len(sets), p))
+    table = pd.DataFrame(values + shift * first[:, None]).add_prefix("x")
+    return table.assign(group=np.where(first, "a", "b")), sets
+
+
+def refit_error(table, columns, sets):
+    """The error by scikit-learn, holding out each set with the priors of the whole table."""
+    rule = LinearDiscriminantAnalysis(priors=table.group.value_counts(normalize=True).sort_index())
+    chosen = cross_val_predict(
+        rule, table[columns], table.group, groups=sets, cv=LeaveOneGroupOut()
+    )
+    return np.mean(chosen != table.group)
+
+
+@pytest.fixture
+def text_of(monkeypatch):
+    """Return what some functions of a result put on the page, as plain text."""
+
+    def run(result, *writers):
+        shown = []
+        monkeypatch.setattr(output, "display", lambda bundle, raw: shown.append(bundle))
+        for write in writers:
+            write(result)
+        return " ".join(html.unescape(" ".join(each["text/plain"] for each in shown)).split())
+
+    return run
+
+
+def test_sets_lead_if_they_take_half_of_the_advantage(text_of):
+    table, tank = in_sets(6, 15, between=2)
+    result = analyse(read_table(table.assign(tank=tank + 1)), **QUICK)
+    columns = list(table.filter(like="x"))
+    assert result.quoted is result.by_sets and not result.beats_guessing
+    assert result.quoted.error == pytest.approx(refit_error(table, columns, tank), abs=0.012)
+    assert result.model.sample.units.count == 6
+    found = record.sections(result)
+    assert found["errors"]["leave_one_out"] == found["by_row"]["error"] < result.quoted.error
+    text = text_of(result, error.headline, rows.headlines)
+    assert "for a case from a new tank" in text and "6 tanks are too few" in text
+    assert "The 90 rows come from 6 tanks" in text and "rows 1 to 15 are the first" in text
+
+
+def test_rows_lead_if_the_advantage_survives_a_few_sets(text_of):
+    table, site = in_sets(6, 15, between=0.5, shift=3)
+    result = analyse(read_table(table.assign(site=np.array([*"pqrstu"])[site])), **QUICK)
+    assert result.unit.members is None and result.by_row is None and result.beats_guessing
+    text = text_of(result, error.headline)
+    assert "for a new case from these 6 sites" in text and "For a case from a new site" in text
+
+
+def test_a_group_with_one_site_still_has_an_error_by_row(text_of):
+    table, site = in_sets(3, 15, between=0.5, shift=3)
+    result = analyse(read_table(table.assign(site=np.array([*"pqr"])[site])), **QUICK)
+    assert result.quoted.error < 0.1 and result.by_sets is None
+    assert "only one site" in text_of(result, rows.headlines)
+
+
+def test_subjects_that_no_column_names_seldom_beat_guessing():
+    tables = (in_sets(21, 5, between=1.5, p=8, seed=seed)[0] for seed in range(30))
+    results = [analyse(read_table(table), method="qda", **QUICK) for table in tables]
+    assert sum(result.beats_guessing for result in results) <= 3
+    assert sum(result.quoted is result.by_runs for result in results) >= 20
+
+
+def test_runs_that_change_nothing_raise_no_alarm(text_of):
+    result = analyse(read_table(in_sets(21, 5, between=1, shift=4)[0]), **QUICK)
+    assert result.by_runs and result.quoted is not result.by_runs and result.beats_guessing
+    assert "alike" not in text_of(result, error.headline, rows.headlines)
+    assert "runs" in text_of(result, error.show)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("options", [{}, {"select": 4}, {"priors": "equal"}])
+def test_the_result_rests_on_a_column_that_gives_the_group_away(text_of, as_text, options):
+    table, each_row = in_sets(90, 1, between=0, p=3)
+    leak = (table.group == "a") * 2 + each_row % 2
+    leak[[0, 50]] = [0, 3]
+    table["later"] = leak.map("pqrs".__getitem__) if as_text else leak + table.x0 / 9
+    result = analyse(read_table(table), **options, **QUICK)
+    assert result.rests_on.column == "later" and result.quoted.error < 0.1
+    if not options:
+        expected = refit_error(table, ["x0", "x1", "x2"], each_row)
+        assert record.sections(result)["rests_on"] == {"column": "later", "error": expected}
+    assert "rests on *later*" in text_of(result, error.headline)
+
+
+@pytest.mark.parametrize("shift", [0, 2])
+def test_neither_noise_nor_a_shared_signal_rests_on_a_column(shift):
+    for seed in range(10):
+        result = analyse(read_table(in_sets(60, 1, 0, shift, seed=seed)[0]), **QUICK)
+        assert record.sections(result)["rests_on"] is None
+
+
+def test_strength_is_eta_squared_for_numbers_and_chi_square_for_text():
+    rng = np.random.default_rng(0)
+    group = np.repeat([0, 1, 2], [20, 30, 50])
+    words = np.array([*"pqrs"])[(group + rng.integers(0, 3, 100)) % 4]
+    x = group + rng.normal(size=100)
+    found = doubts.strengths(read_table(pd.DataFrame({"group": group, "x": x, "word": words})))
+    f = f_oneway(*(x[group == k] for k in range(3))).statistic
+    pearson = chi2_contingency(pd.crosstab(group, words))
+    assert found["x"] == pytest.approx(2 * f / (2 * f + 97) - 2 / 100)
+    assert found["word"] == pytest.approx((pearson.statistic - pearson.dof) / 100)
+
+
+@pytest.mark.parametrize(
+    ("column", "counted"),
+    [
+        ("PatientID", "2 patients"),
+        ("id", "2 subjects"),
+        ("family_no", "2 families"),
+        ("Batch", "2 batches"),
+        ("day", "2 days"),
+        ("<b>", "2 sets"),
+        ("mouse", "2 mice"),
+    ],
+)
+def test_units_have_the_word_of_the_table(column, counted):
+    assert doubts.Unit.of(pd.Series([1, 2], name=column), "named").counted == counted
+
+
+def test_the_first_screen_names_the_predictors_and_counts_every_dropped_row(read, text_of):
+    table = in_sets(30, 1, 0, p=2)[0].assign(Year=[2001, 2002, 2002] * 10)
+    table.loc[30] = [*table[["x0", "x1"]].mean(), "Mean", table.Year.mean()]
+    text = text_of(analyse(read(table), **QUICK), overview.show, rows.headlines, rows.show)
+    assert "predictors are *x0*, *x1* and *Year*" in text and "30 of 31 rows were used" in text
+    assert "2001 to 2002" in text
+
+
+def test_a_frame_is_sent_to_read_table():
+    with pytest.raises(InputError, match="read_table"):
+        analyse(in_sets(30, 1, 0)[0])
