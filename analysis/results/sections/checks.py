@@ -31,7 +31,7 @@ def show(result: Result) -> None:
     with if_defined("Box's M, the test of equal covariances,"):
         say(f"**Equal covariances (Box's M).** {_equal_covariances(result)}")
     with if_defined("Mardia's test of multivariate normality"):
-        say(f"**Multivariate normality (Mardia's tests).** {_normality(result)}")
+        say(f"**Multivariate normality (Mardia).** {_normality(result)}")
     with if_defined("The check for outliers"):
         distances = assumptions.row_distances(result.model)
         say(f"**Outliers.** {_outliers(distances, result.data.row_labels)}")
@@ -111,7 +111,7 @@ def _normality(result: Result) -> str:
     model = result.model
     tests = statistics.mardia(model)
     sentences = [
-        f"""Within the groups and in all directions, the skewness of Mardia (1970) has chi-square
+        f"""Within the groups, the skewness of Mardia (1970) has chi-square
         {number(tests["chi-square"], 1)} on {count(tests.df, "degree")} of freedom
         ({p_is(tests["P of skewness"])}), and his kurtosis has *z* = {number(tests.z, 1)}
         ({p_is(tests["P of kurtosis"])})."""
@@ -136,7 +136,7 @@ def _normality(result: Result) -> str:
 
 def _outliers(distances: pd.DataFrame, row_labels: pd.Index) -> str:
     far = distances.distance[distances.P * len(distances) < ALARM]
-    beyond = "further from the group's mean than chance explains in a normal table of this size"
+    beyond = "further from the group's mean than chance explains"
     if far.empty:
         return f"No row lies {beyond}."
     rows = by_number(len(far), "One row lies", f"{len(far):,} rows lie")
@@ -149,9 +149,9 @@ def _show_distances(result: Result, distances: pd.DataFrame) -> None:
     model = result.model
     extremes = distances.distance.round(9).nlargest(EXTREMES).index
     rows = np.union1d(style.some_rows(model.group_numbers, PANEL_DOTS), extremes)
-    caption = f"""Which rows stand out? In normal groups, the rows' Mahalanobis distances from their
-    group's mean, in the {distances.attrs["space"]}, follow the sloping line (left). Independent
-    rows show no runs in their scores (right), though a sorted table drifts."""
+    caption = f"""Which rows stand out? If the {distances.attrs["space"]} are normal, the distances
+    from the groups' means follow the sloping line (left). Independent rows show no runs (right),
+    though a sorted table drifts."""
     alt = "A quantile plot of the rows' distances, beside their residual scores in row order."
     if len(rows) < len(distances):
         caption += f" A sample of {len(rows):,} rows is drawn, with the furthest."
