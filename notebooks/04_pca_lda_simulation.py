@@ -139,6 +139,7 @@ axes = sns.lineplot(scree, **across, color=style.GREY, linewidth=1, zorder=0)
 sns.scatterplot(scree, **across, hue="use", palette=fills, edgecolor=style.INK, linewidth=1)
 axes.axhline(1, color=style.GREY, linestyle=":", label="eigenvalue 1")
 axes.locator_params(axis="x", integer=True)
+axes.set_ylim(bottom=0)
 axes.legend()
 figure(
     axes,
@@ -573,7 +574,7 @@ averages(simulate(design[:3], pca_once, n_tables, seed)).round(3)
 
 # %% [markdown]
 # PCA done once flatters only if the difference is negative by more than about two standard errors.
-# It need not be, because PCA does not see the groups. A step that does see them must always be
+# It need not flatter, because PCA does not see the groups. A step that does see them must always be
 # refitted, as chapter 7 shows.
 #
 # ## 4.8 Recap

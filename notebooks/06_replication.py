@@ -56,7 +56,7 @@ _ = parameters.check(n_datasets=n_datasets, seed=seed)
 #
 # The verdicts rest on three computations, which the later sections explain: LDA on paper A's table,
 # a long bootstrap of it by each of the paper's two procedures, and a simulation of paper B's sizes
-# under each of three generators.
+# under each of three generators, called *shift*, *fixed* and *hidden*.
 
 # %%
 admissions = lesson_table()
@@ -137,7 +137,7 @@ tables.table(
 # %% [markdown]
 # ## 6.3 Paper A: the bootstrap
 #
-# The paper resamples in two ways. The algorithm in its text draws from *all rows*, each with chance
+# The paper resamples in two ways. The algorithm of its §2.2 draws from *all rows*, each with chance
 # $1/n$. The program in its Appendix II draws *within groups*, 19 admitted and 31 not. We run both,
 # with the priors held at the whole table's shares.
 #
@@ -175,7 +175,8 @@ many SDs if it comes from a single resample.""")
 def show(claim, caption, decimals, label):
     formats = dict.fromkeys(claim.evidence, lambda value: number(value, decimals))
     formats |= dict.fromkeys(claim.evidence.filter(like="distance"), lambda value: number(value, 1))
-    tables.table(claim.evidence, caption, formats, number=label)
+    unbroken = claim.evidence.rename(index=lambda text: str(text).replace(" ", "\N{NBSP}"))
+    tables.table(unbroken, caption, formats, number=label)
 
 
 show(resampled["error"], "The errors of its Table 12. Distances are in SEs.", 4, "6.6")
@@ -315,7 +316,7 @@ so we take "comparable" to mean a gain within {gap}, and "much better" any gain 
 # there the majority of the clear cells decides.) It is reproduced if it holds under all three
 # generators, and not reproduced if it fails under all three. If it fails under only some, it may
 # well be true of the paper's own data, and cannot be checked. Only "always" is refuted by a single
-# exception.
+# exception, and in table 6.11 the paper's own two counts are equal at $n = 100$, $p = 50$.
 
 # %% tags=["prose"]
 caption = "Each conclusion under each generator. The figures, in points, range over its cells."

@@ -20,6 +20,7 @@
 # > **Prerequisites.** Leave-one-out (chapter 2), and the three methods of chapter 4.
 
 # %%
+# ruff: noqa: NPY002
 from itertools import product
 
 import numpy as np
@@ -192,10 +193,9 @@ leave-one-out error is {percent(errors[winner], 0)}, where guessing would err 50
 # No. Look at all of them, as the readers of our report cannot.
 
 # %% tags=["answer"]
-np.random.seed(seed)  # noqa: NPY002 (seaborn jitters its strips with the global generator)
-grid = sns.catplot(
-    errors.reset_index(), x="error", y="preparation", jitter=0.3, height=3, alpha=0.6
-)
+np.random.seed(seed)  # seaborn jitters its strips with NumPy's global generator
+strips = {"jitter": 0.3, "alpha": 0.75}
+grid = sns.catplot(errors.reset_index(), x="error", y="preparation", height=3, **strips)
 grid.refline(x=errors[winner], color=style.colour(1), label="the winner")
 grid.refline(x=0.5, color=style.INK, linestyle=":", label="true error").set(xlim=(-0.02, 1.02))
 label_grid(grid, "leave-one-out error", "", percent="x")
@@ -254,10 +254,10 @@ trials = pd.DataFrame(records, columns=["study", "flattering", "mended"])
 means = trials.groupby("study", sort=False).mean()
 
 # %%
-np.random.seed(seed)  # noqa: NPY002
+np.random.seed(seed)
 tidy = trials.groupby("study").head(200).melt("study", var_name="estimate", value_name="error")
-strips = {"hue": "estimate", "palette": ["C1", "C0"], "jitter": 0.3, "alpha": 0.55, "legend": False}
-grid = sns.catplot(tidy, x="error", y="estimate", row="study", height=1.45, aspect=4, **strips)
+looks = {"hue": "estimate", "palette": ["C1", "C0"], "jitter": 0.3, "alpha": 0.7, "legend": False}
+grid = sns.catplot(tidy, x="error", y="estimate", row="study", height=1.45, aspect=4, **looks)
 for study, axes in grid.set_titles("{row_name}").axes_dict.items():
     axes.plot(means.loc[study], [0, 1], "|", color=style.INK, markersize=22, markeredgewidth=1.5)
 grid.refline(x=0.5, color=style.INK, linestyle=":", label="true error").set(xlim=(-0.02, 1.02))

@@ -149,18 +149,21 @@ def test_the_typical_rules_worsen_as_the_formula_says():
     assert list(errors.values()) == pytest.approx(list(found["theory"][list(errors)]), abs=0.04)
 
 
+def as_printed(value):
+    decimals = [f"{value:z.{places}f}" for places in (1, 2, 3, 4, 10)]
+    return {f"{value:g}", f"{value:.0%}", *decimals}
+
+
 def test_each_verdict_points_to_a_section_that_shows_its_evidence():
     notebook, found = unedited(6)
     page = render({6: notebook})
     for sections in found["sections"].values():
         for number, claims in sections.items():
             section = page.partition(f'id="section-{number}"')[2].partition('id="section-')[0]
-            printed = re.findall(r"-?\d+(?:\.\d+)?", words(section).replace("−", "-"))
-            shown = np.array(printed, float)
+            shown = set(re.findall(r"-?\d+(?:\.\d+)?%?", words(section).replace("−", "-")))
             for claim in claims:
                 for value in claim.evidence.select_dtypes("number").to_numpy().flat:
-                    is_shown = np.abs(shown - value).min() <= 0.051
-                    assert is_shown or np.abs(shown - 100 * value).min() <= 0.5, claim.subject
+                    assert as_printed(value) & shown, claim.subject
 
 
 def test_each_answer_and_its_mend_are_folded():

@@ -46,7 +46,8 @@ def by_generator(claims: list[Claim]) -> pd.DataFrame:
         found = []
         for generator, row in claim.evidence.iterrows():
             ends = dict.fromkeys(number(end, 1) for end in row[["min", "max"]])
-            found.append(f"*{generator}*: {' to '.join(ends)}, so it {row.outcome}.")
+            found.append(f"*{generator.title()}*: {' to '.join(ends)}, so it {row.outcome}.")
         statement = claim.subject.removeprefix("Conclusion: ")
-        rows.append([statement, claim.evidence.needs.iloc[0], " ".join(found)])
-    return pd.DataFrame(rows, columns=["The paper's conclusion", "It needs", "We find"])
+        statement = statement[0].upper() + statement[1:]
+        rows.append([statement, f"It needs {claim.evidence.needs.iloc[0]}.", " ".join(found)])
+    return pd.DataFrame(rows, columns=["The paper's conclusion", "Our test", "What we find"])

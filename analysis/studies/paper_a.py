@@ -137,9 +137,14 @@ def _compare(theirs: pd.Series, draws: dict[str, pd.DataFrame], n_averaged: int)
     return table
 
 
-def _distance(comparison: pd.DataFrame) -> float:
-    """Return the largest distance, under the way of resampling that suits the paper better."""
-    return float(comparison.filter(like="distance").abs().max().min())
+def _distances(comparison: pd.DataFrame) -> pd.Series:
+    """Return the largest distance under each way of resampling."""
+    return comparison.filter(like="distance").abs().max()
+
+
+def _is_plausible(comparison: pd.DataFrame) -> bool:
+    """Return whether either way of resampling could have given all the published figures."""
+    return bool(_distances(comparison).min() < MOST_STANDARD_ERRORS)
 
 
 def _resampled_means(model: Model, runs: LongRuns) -> Claim:
@@ -147,14 +152,13 @@ def _resampled_means(model: Model, runs: LongRuns) -> Claim:
     theirs = _by_group(PAPER["table_5_means"], model)
     draws = {name: run.means for name, run in runs.items()}
     evidence = _compare(theirs, draws, RUN_LENGTH)
-    as_averages, as_one = _distance(evidence), _distance(_compare(theirs, draws, 1))
     reason = (
-        f"Its algorithm averages them over the resamples. As averages they are up to "
-        f"{as_averages:.0f} standard errors from ours."
+        "Its algorithm averages them over the resamples. As averages they are up to "
+        f"{_distances(evidence).max():.0f} standard errors from ours."
     )
-    if as_one < MOST_STANDARD_ERRORS <= as_averages:
+    if not _is_plausible(evidence) and _is_plausible(_compare(theirs, draws, 1)):
         reason += " They would fit a single resample."
-    verdict = _noise_if(as_averages < MOST_STANDARD_ERRORS)
+    verdict = _noise_if(_is_plausible(evidence))
     return Claim("Table 5, bootstrap means", verdict, reason, evidence)
 
 
@@ -170,9 +174,9 @@ def _resampled_coefficients(model: Model, runs: LongRuns) -> Claim:
     evidence = pd.concat(tables, names=["B", "score"])
     reason = (
         "The paper never averages coefficients, so each column is one resample's. They are within "
-        f"{_distance(evidence):.1f} standard deviations of our means."
+        f"{_distances(evidence).max():.1f} standard deviations of our means."
     )
-    verdict = _noise_if(_distance(evidence) < MOST_STANDARD_ERRORS)
+    verdict = _noise_if(_is_plausible(evidence))
     return Claim("Tables 6 and 11, bootstrap coefficients", verdict, reason, evidence)
 
 
@@ -184,7 +188,7 @@ def _accuracies(model: Model, runs: LongRuns) -> Claim:
 
     def describe(accuracies: pd.Series) -> dict[str, float]:
         ranges = {"least": accuracies.min(), "mean": accuracies.mean(), "most": accuracies.max()}
-        return ranges | {f"share that are whole numbers out of {n}": is_whole(accuracies).mean()}
+        return ranges | {f"share in whole {n}ths": is_whole(accuracies).mean()}
 
     ours = {name: describe(1 - run.replicates.on_resample) for name, run in runs.items()}
     evidence = pd.DataFrame({"published": describe(theirs), **ours})
@@ -206,12 +210,12 @@ def _bootstrap_error(runs: LongRuns) -> Claim:
         for size, error in PAPER["table_12_bootstrap"].items()
     }
     evidence = pd.concat(tables, names=["B", "scored"])
-    distance = _distance(evidence.xs("on the resample", level="scored"))
+    on_resample = evidence.xs("on the resample", level="scored")
     reason = (
-        f"As averages of resamples, each scored on itself, they are within {distance:.1f} "
-        "standard errors of ours."
+        "As averages of resamples, each scored on itself, they are within "
+        f"{_distances(on_resample).max():.1f} standard errors of ours."
     )
-    verdict = _noise_if(distance < MOST_STANDARD_ERRORS)
+    verdict = _noise_if(_is_plausible(on_resample))
     return Claim("Table 12, bootstrap error", verdict, reason, evidence)
 
 
