@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from analysis import analyse, cross_validate, read_table
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.lda import LDA
+from analysis.resampling import budget
 from analysis.results import comparison
 
 QUICK = {"n_resamples": 20, "n_repeats": 1}
@@ -40,7 +41,8 @@ def curved():
     ("table", "rival", "word"),
     [(concentrations, "transform", "logs"), (genes, "screen", "screened"), (curved, "qda", "QDA")],
 )
-def test_following_the_advice_finds_the_better_rule_and_ends_the_advice(table, rival, word):
+def test_advice_finds_the_better_rule_and_following_it_ends_it(table, rival, word, monkeypatch):
+    monkeypatch.setattr(budget, "LEAVE_ONE_OUT", 1e9)  # ten folds are quoted, which is quicker
     first = result_of(*table())
     assert rival in first.rivals.better
     second = result_of(*table(), **first.rivals.next_step.changes)

@@ -159,7 +159,7 @@ def test_stepwise_selection_keeps_out_a_predictor_below_the_tolerance():
 def test_with_nothing_selected_the_priors_decide():
     X, y = oracle.uneven(30, 2)
     model = fit(oracle.residuals(X, y)[1], y, select="stepwise")
-    assert model.selected == [] and "Selected: none" in model.summary()
+    assert model.selected == [] and "kept no predictor" in model.summary()
     assert_allclose(model.posterior(X), np.tile(oracle.shares(y), (30, 1)))
 
 

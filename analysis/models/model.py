@@ -16,8 +16,9 @@ from analysis.models.methods.base import Fit
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
-from analysis.models.steps.base import Listing
+from analysis.models.steps.base import Listing, Subset
 from analysis.models.steps.pipeline import with_step
+from analysis.reading.wording import in_quotes
 
 
 class Printable:
@@ -58,7 +59,7 @@ class Model(Printable):
         given = sample = procedure.sample
         fitted = procedure.method.fit_whole(given)
         for step in fitted.steps:
-            sample = step.rescaled(sample)
+            sample = sample if isinstance(step, Subset) else step.prepare(sample)
         title = fitted.method.full_title
         for step in reversed(fitted.steps):
             title = with_step(title, step.phrase)
@@ -265,12 +266,7 @@ class Model(Printable):
         lines = [f"{self.title}: {n:,} rows, {p:,} predictors, {len(self.sizes)} groups"]
         if self.choice:
             lines.append(f"Chosen by an inner cross-validation: {self.choice}")
-        if self.selected is not None:
-            lines.append(f"Selected: {', '.join(map(str, self.selected)) or 'none'}")
-        if self.n_components:
-            lines.append(f"Principal components kept: {self.n_components}")
-        if self.shrinkage is not None:
-            lines.append(f"Shrinkage: {self.shrinkage:.3f}")
+        lines += [text.replace("*", "") for text in self.describe(in_quotes)]
         if self.plain and self.dimension < len(self.in_use.names):
             lines.append(f"The pooled covariance is singular: {self.dimension} directions are used")
         lines.append(f"Apparent error: {self.apparent_error:.4f} (optimistic; see leave_one_out)")

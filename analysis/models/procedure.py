@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from numbers import Real
 from typing import Any, TypedDict
 
@@ -15,8 +14,7 @@ from analysis.models.methods.base import Method
 from analysis.models.methods.classifier import OwnClassifier, is_classifier
 from analysis.models.sample import Sample
 from analysis.models.steps import STEPS
-from analysis.models.steps.base import Step
-from analysis.models.steps.pipeline import pipeline
+from analysis.models.steps.pipeline import Pipeline
 
 FITTING = ("method", "priors", "components", *STEPS, "threshold", "positive")  # the parameters
 Components = int | float | str | None
@@ -133,9 +131,10 @@ def _best_candidates(sample: Sample, components: Components, given: dict[str, An
 
 def _pipelines(choices: dict[str, Any], methods: list[Method]) -> list[Method]:
     """Return each method after each combination of steps. None stands for omitting a step."""
-    combinations: Any = product(*(choices[name] for name in STEPS if name in choices))
-    chains: list[list[Step]] = [[step for step in steps if step] for steps in combinations]
-    return [pipeline(chain, method) for chain in chains for method in methods]
+    for name in reversed(STEPS):
+        steps = choices.get(name, [None])
+        methods = [Pipeline(step, each) if step else each for step in steps for each in methods]
+    return methods
 
 
 def _exists(method: Method, sample: Sample) -> bool:

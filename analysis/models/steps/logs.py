@@ -4,6 +4,7 @@ A zero is taken to lie below the least that can be measured. It counts as half o
 smallest positive value, and so does a new case's value that is zero or negative.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,9 +38,10 @@ class Logs(Step):
         skewness = (squares * x).mean(axis=0) / squares.mean(axis=0) ** 1.5
         return [cls()] if (skewness > SKEWED).any() else []
 
-    def fit(self, sample: Sample, counts: Array) -> Outcomes:
+    @staticmethod
+    def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
         """Only a column with a value of 0 or less can come out differently in a resample."""
-        whole = self.fit_whole(sample)
+        whole = Logs().fit_whole(sample)
         varying = np.flatnonzero(_measurements(sample) & (sample.x.min(axis=0) <= 0))
         x = sample.x[:, varying]
         learnt = np.array([_zero_values(x[times > 0]) for times in counts])
@@ -48,7 +50,7 @@ class Logs(Step):
             zeros = whole.zeros.copy()
             zeros[varying] = learnt[where[0]]
             outcomes.append((where, replace(whole, zeros=zeros)))
-        return outcomes
+        return iter([outcomes] * len(steps))
 
     def fit_whole(self, sample: Sample) -> "FittedLogs":
         zeros = _zero_values(sample.x) * _measurements(sample)

@@ -9,18 +9,14 @@ import numpy as np
 
 from analysis.models.arrays import Array
 from analysis.models.methods.base import CALL_WORK, Fit, Method, fit_all
+from analysis.models.methods.lda import LDA
 from analysis.models.methods.linear import Linear
-from analysis.models.rules import Assorted, Rules
+from analysis.models.rules import Assorted, LinearRules, Rules
 from analysis.models.sample import Sample
-from analysis.models.steps.base import Outcomes, RulesAfter, Step, Subset
+from analysis.models.steps.base import FittedStep, Outcomes, Step, Subset
 
 # With fewer predictors than this, resamples often keep the same ones, and share a call.
 SHARED_CALLS_BELOW = 40
-
-
-def pipeline(steps: Sequence[Step], method: Method) -> Method:
-    """Return the method that applies the steps in order, and then `method`."""
-    return Pipeline(steps[0], pipeline(steps[1:], method)) if steps else method
 
 
 def with_step(title: str, phrase: str) -> str:
@@ -36,7 +32,7 @@ class Pipeline(Method):
     def __post_init__(self) -> None:
         self.name, self.tried_by_best = self.rest.name, self.rest.tried_by_best
         self.title = with_step(self.rest.full_title, self.step.phrase)
-        self.choice_variance = max(self.step.choice_variance(), self.rest.choice_variance)
+        self.choice_variance = max(self.step.choice_variance, self.rest.choice_variance)
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
         return next(self.fit_several([self], sample, counts))
@@ -52,7 +48,10 @@ class Pipeline(Method):
 
     def fit_whole(self, sample: Sample) -> Fit:
         step = self.step.fit_whole(sample)
-        fit = step.fit_next(self.rest, sample)
+        if isinstance(step, Subset):
+            fit = _fit_subset(step, self.rest, sample)
+        else:
+            fit = self.rest.fit_whole(step.prepare(sample))
         return replace(fit, steps=(step, *fit.steps))
 
     def check(self, sample: Sample) -> None:
@@ -79,39 +78,80 @@ class Pipeline(Method):
         return not self.step.keeps_subset and self.rest.needs_balanced_folds(sample)
 
 
+@dataclass(frozen=True, eq=False)
+class RulesAfter(Rules):
+    """Rules that see each row after a fitted step."""
+
+    step: FittedStep
+    rules: Rules
+    uses: Array | int  # how many of the rules use each column of a subset
+
+    def log_odds(self, x: Array) -> Array:
+        if isinstance(self.step, Subset):
+            return self.rules.log_odds(x.take(self.step.columns, axis=-1))
+        return self.rules.log_odds(self.step.rescale(x))
+
+    def stand_ins(self) -> Array:
+        return self.rules.stand_ins()
+
+    def times_selected(self, p: int) -> Array:
+        if not isinstance(self.step, Subset):
+            return self.rules.times_selected(p)
+        times, later = np.zeros(p), self.rules.times_selected(len(self.step.columns))
+        times[self.step.columns] = later if later.any() else self.uses
+        return times
+
+
 def _fit_after(
     outcomes: Outcomes, methods: Sequence[Method], sample: Sample, counts: Array
 ) -> Sequence[Rules]:
     """Fit each method after a step. Resamples in which the step came out alike share a call."""
-    if all(isinstance(each, Linear) for each in methods) and (union := _Union.of(outcomes)):
-        together = Linear.fit_several(methods, union.prepare(sample), counts, union.kept)
-        return [RulesAfter(union, rules, len(counts)) for rules in together]
+    subsets = [step.columns for _, step in outcomes if isinstance(step, Subset)]
+    if len(subsets) > 1 and all(isinstance(each, Linear) for each in methods):
+        # Subsets that mostly overlap share one call too, on all the columns that any of them keeps.
+        union = Subset(np.unique(np.concatenate(subsets)))
+        if len(union.columns) <= 2 * min(map(len, subsets)):
+            kept = np.zeros((len(counts), len(union.columns)), dtype=bool)
+            for (where, _), columns in zip(outcomes, subsets, strict=True):
+                kept[where[:, None], union.columns.searchsorted(columns)] = True
+            together = Linear.fit_several(methods, union.prepare(sample), counts, kept)
+            return [RulesAfter(union, rules, kept.sum(axis=0)) for rules in together]
+
     found = [Assorted([]) for _ in methods]
     for where, step in outcomes:
-        fitted = fit_all(list(map(step.followed_by, methods)), step.prepare(sample), counts[where])
+        if isinstance(step, Subset) and not len(step.columns):
+            fitted = [LDA().fit(_blank(sample), counts[where])] * len(methods)
+        else:
+            each_method = fit_all(methods, step.prepare(sample), counts[where])
+            fitted = [RulesAfter(step, rules, len(where)) for rules in each_method]
         for assorted, rules in zip(found, fitted, strict=True):
-            assorted.parts.append((where, RulesAfter(step, rules, len(where))))
+            assorted.parts.append((where, rules))
     return found
 
 
-class _Union(Subset):
-    """All the columns that any resample keeps, so that one call can fit every resample."""
+def _fit_subset(step: Subset, method: Method, sample: Sample) -> Fit:
+    """Fit the whole sample on a subset, as a rule for all the columns with 0 for the others."""
+    if not len(step.columns):
+        return replace(LDA().fit_whole(_blank(sample)), selected=step.ranked, entries=step.entries)
+    fit = method.fit_whole(step.prepare(sample))
+    if fit.selected is None:
+        fit = replace(fit, selected=step.ranked, entries=step.entries)
+    else:
+        fit = replace(fit, selected=step.columns[fit.selected])
+    if fit.functions is not None:
+        functions = np.zeros((len(sample.sizes), sample.shape[1] + 1))
+        functions[:, [*step.columns, -1]] = fit.functions
+        fit = replace(fit, functions=functions)
+    if not isinstance(fit.rules, LinearRules):
+        return replace(fit, rules=RulesAfter(step, fit.rules, 1))
+    means = (sample.centres - sample.origin)[None]
+    weights = np.zeros_like(means)
+    weights[:, :, step.columns] = fit.rules.weights
+    return replace(
+        fit, rules=replace(fit.rules, origin=sample.origin, weights=weights, means=means)
+    )
 
-    kept: Array  # (B, columns) flags each resample's own
 
-    @classmethod
-    def of(cls, outcomes: Outcomes) -> "_Union | None":
-        """Return None unless the outcomes are subsets that overlap enough to gain by it."""
-        subsets = [(where, step.columns) for where, step in outcomes if isinstance(step, Subset)]
-        if len(subsets) < 2:
-            return None
-        union = cls(np.unique(np.concatenate([columns for _, columns in subsets])))
-        if len(union.columns) > 2 * min(len(columns) for _, columns in subsets):
-            return None
-        union.kept = np.zeros((sum(len(where) for where, _ in subsets), len(union.columns)), bool)
-        for where, columns in subsets:
-            union.kept[where[:, None], union.columns.searchsorted(columns)] = True
-        return union
-
-    def times_selected(self, rules: Rules, count: int, p: int) -> Array:
-        return np.bincount(self.columns, self.kept.sum(axis=0), p)
+def _blank(sample: Sample) -> Sample:
+    """Return the sample with constant columns, on which a rule has only the priors to go by."""
+    return replace(sample, x=np.zeros_like(sample.x))

@@ -10,7 +10,7 @@ from analysis.errors import InputError
 from analysis.models.arguments import is_count
 from analysis.models.arrays import Array, equal_rows
 from analysis.models.sample import Sample
-from analysis.models.steps.base import Listing, Outcomes, Step, Subset
+from analysis.models.steps.base import SUBSET_VARIANCE, Listing, Outcomes, Step, Subset
 from analysis.models.steps.stepwise import Scatter
 from analysis.reading.wording import counted
 
@@ -21,7 +21,7 @@ SCREEN_COUNTS = (50, 20, 100, 10, 200, 5, 500)
 
 @dataclass
 class Screening(Step):
-    keeps_subset = True
+    keeps_subset, choice_variance = True, SUBSET_VARIANCE
 
     count: int
 
@@ -40,9 +40,6 @@ class Screening(Step):
         """Screening is tried on a table with more predictors than rows."""
         n, p = sample.shape
         return [cls(count) for count in SCREEN_COUNTS if p > n and count <= p / 2]
-
-    def fit(self, sample: Sample, counts: Array) -> Outcomes:
-        return next(self.fit_several([self], sample, counts))
 
     @staticmethod
     def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:

@@ -1,7 +1,7 @@
 """The step `select`: choose predictors by Wilks' lambda. `stepwise` has the search itself."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,9 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.models.arguments import is_count
 from analysis.models.arrays import Array, equal_rows
-from analysis.models.methods.base import Fit, Method
 from analysis.models.sample import Sample, Terms
 from analysis.models.steps import stepwise
-from analysis.models.steps.base import Listing, Outcomes, Step, Subset
+from analysis.models.steps.base import SUBSET_VARIANCE, Listing, Outcomes, Step, Subset
 from analysis.reading.wording import counted
 
 SELECT_COUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)  # the numbers that `best` tries
@@ -30,6 +29,8 @@ class Selection(Step):
         self.phrase = "predictors chosen stepwise"
         if self.count is not None:
             self.phrase = counted(self.count, "selected predictor")
+        if self.count is None or self.count < len(self.terms):
+            self.choice_variance = SUBSET_VARIANCE
 
     @classmethod
     def variants(cls, value: Any, sample: Sample) -> list["Selection"]:
@@ -41,9 +42,6 @@ class Selection(Step):
                 f"select must be a whole number from 1, 'stepwise' or 'best'; it is {value!r}."
             )
         return [cls(None if value == "stepwise" else value, sample.terms)]
-
-    def fit(self, sample: Sample, counts: Array) -> Outcomes:
-        return next(self.fit_several([self], sample, counts))
 
     @staticmethod
     def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
@@ -72,10 +70,6 @@ class Selection(Step):
         each_move = 60 * p * (columns + groups + 10) + 40 * n + text_blocks
         return (moves + 3) * each_move + (columns + 3) * n * p, columns
 
-    def choice_variance(self) -> float:
-        takes_all = self.count is not None and self.count >= len(self.terms)
-        return 0.0 if takes_all else super().choice_variance()
-
 
 class Selected(Subset):
     """The outcome of a search on the whole sample. `entries` has a row for each of its moves."""
@@ -100,9 +94,6 @@ class Selected(Subset):
             "F": np.array([move.f[0] for move in moves]),
         }
         self.entries = pd.DataFrame(entries, pd.RangeIndex(1, len(moves) + 1, name="step"))
-
-    def fit_next(self, method: Method, sample: Sample) -> Fit:
-        return replace(super().fit_next(method, sample), entries=self.entries)
 
     def describe(self, listing: Listing) -> str:
         how = "Forward selection by Wilks' lambda (Wilks 1932)"
