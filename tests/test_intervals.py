@@ -168,6 +168,16 @@ def test_a_stable_selection_costs_little_however_many_predictors_it_passes_over(
     assert width(selecting.interval) < 1.5 * width(selecting.standard_interval)
 
 
+def test_a_selection_that_hangs_in_the_balance_costs_more_than_a_stable_one():
+    """A near copy of a selected predictor changes no class, but takes its place in some folds."""
+    X, y = TwoUseful(100, 3, 2).draw(np.random.default_rng(0))
+    stable = leave_one_out(X, y, select=2)
+    X[:, 2] = X[:, 0] + 1e-4 * OLS(X[:, 2], np.c_[X[:, :2], y, 1 - y]).fit().resid
+    balanced = leave_one_out(X, y, select=2)
+    assert balanced.predicted.equals(stable.predicted)
+    assert width(balanced.interval) > 1.15 * width(stable.interval)
+
+
 @pytest.mark.parametrize(
     ("setting", "trial"),
     [

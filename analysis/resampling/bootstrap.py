@@ -64,7 +64,9 @@ class Bootstrap(Printable):
         """
         errors = pd.Series(np.nan, NAMES, name="Monte Carlo SE")
         if self.n_resamples > 1:
-            dropped = np.array([self._estimate(self._batches != b)[:, 0] for b in self._batches])
+            dropped = np.array(
+                [self._estimate(self.tally.batches != b)[:, 0] for b in self.tally.batches]
+            )
             errors[:] = dropped.std(axis=0) * np.sqrt(len(dropped) - 1)
             means = self.replicates.assign(
                 optimism_corrected=lambda r: r.on_original - r.on_resample
@@ -77,7 +79,7 @@ class Bootstrap(Printable):
     def convergence(self) -> pd.DataFrame:
         """The estimates from the first batch of resamples, the first two, and so on."""
         sizes = pd.Index(np.bincount(self.tally.batch).cumsum(), name="resamples")
-        rows = [self._estimate(self._batches <= b)[:, 0] for b in self._batches]
+        rows = [self._estimate(self.tally.batches <= b)[:, 0] for b in self.tally.batches]
         return pd.DataFrame(rows, sizes, NAMES)
 
     @cached_property
@@ -117,10 +119,6 @@ class Bootstrap(Printable):
             heading += f"; {self.n_redrawn:,} draws lost a group and were redrawn"
         return f"{heading}\n\n{table.to_string(float_format='{:.4f}'.format)}"
 
-    @property
-    def _batches(self) -> Array:
-        return np.arange(len(self.tally.absent))
-
     @cached_property
     def _whole_table(self) -> tuple[Array, Array]:
         """The apparent and no-information rates, overall and then by group."""
@@ -132,7 +130,7 @@ class Bootstrap(Printable):
     def _estimate(self, batches: Array | None = None) -> Array:
         """Return the estimates (7, 1 + K), overall and by group, from flagged batches or all."""
         apparent, no_information = self._whole_table
-        rates = self.tally.rates(self._batches >= 0 if batches is None else batches)
+        rates = self.tally.rates(self.tally.batches >= 0 if batches is None else batches)
         return combine(apparent, rates, no_information)
 
     def _first_blocks(self) -> Iterator[Array]:

@@ -33,6 +33,7 @@ class Tally:
     def __init__(self, sample: Sample, decision: Decision, n_resamples: int) -> None:
         self.sample, self.decision, self.done = sample, decision, 0
         batches = min(BATCHES, n_resamples)
+        self.batches = np.arange(batches)
         self.batch = np.arange(n_resamples) * batches // n_resamples  # (B,)
         shape = len(sample.sizes), n_resamples
         self.drawn, self.on_resample, self.on_original = (np.zeros(shape) for _ in range(3))

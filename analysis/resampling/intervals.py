@@ -16,9 +16,8 @@ from analysis.models.arrays import Array
 
 Z = float(special.ndtri(0.975))
 
-# These four were chosen by simulating 272 settings of two normal groups.
-# How fast each limit loses cases. A left-out error is more often far too high than far too low.
-LOWER_LIMIT_SLOPE, UPPER_LIMIT_SLOPE = 4.5, 1.25
+# These were chosen by simulating 272 settings of two normal groups.
+SLOPES = 4.5, 1.25  # for the lower and upper limit; a left-out error is more often far too high
 MOST_CROWDED = 0.7  # predictors per case count up to here, where the simulated settings end
 DEPENDENCE_AT_CHANCE = 0.4  # even with few predictors, the mistakes of a useless rule are related
 
@@ -103,17 +102,23 @@ def small_sample_factor(n_units: float) -> float:
     return float(Z / special.stdtrit(n_units - 1, 0.975)) ** 2 if n_units >= 2 else 0.0
 
 
-def inflation(error: float, chance: float, crowding: float, choice_variance: float) -> Inflation:
+def inflation(
+    error: float, chance: float, crowding: float, choice_variance: float, stable_share: float = 0
+) -> Inflation:
     """Return how many times more a left-out error varies than a share of independent trials.
 
-    It grows with `crowding`, the predictors per case, and as the error nears that of guessing.
-    Near chance, a choice inside each fit adds `choice_variance`: a lucky choice flatters every
-    left-out row alike, and one that hangs in the balance turns against each.
+    It grows with `crowding`, the predictors per case, and as the error nears that of guessing. A
+    choice inside each fit adds to it: one that hangs in the balance turns against each left-out
+    row, and a lucky one flatters them all. If every fit selects the same `stable_share` of the
+    predictors, only luck remains, and that matters little unless the error is near chance.
     """
-    near_chance = min(error / chance, 1) ** 2
-    dependence = max(min(crowding, MOST_CROWDED), DEPENDENCE_AT_CHANCE * near_chance)
-    base = 1 + choice_variance * near_chance
-    return Inflation(base + LOWER_LIMIT_SLOPE * dependence, base + UPPER_LIMIT_SLOPE * dependence)
+    near_chance = min(error / chance, 1)
+    choice = choice_variance * near_chance
+    if stable_share:
+        choice *= near_chance
+        crowding *= stable_share + (1 - stable_share) * near_chance**2
+    dependence = max(min(crowding, MOST_CROWDED), DEPENDENCE_AT_CHANCE * near_chance**2)
+    return Inflation(*(1 + choice + slope * dependence for slope in SLOPES))
 
 
 def widened(error: float, cases: float, factors: Inflation) -> Interval:

@@ -32,6 +32,7 @@ class Validation(Printable):
     sample: Outline
     effective_predictors: float  # with so many, plain LDA would be as unstable as this method
     choice_variance: float  # what a choice inside each fit adds to the error's variance
+    stable_share: float  # the share of predictors selected, if every fit chose the same; else 0
     classes: Array  # (repeats, n), in the sample's order
     odds: Array | None  # (K, n), in the sample's order
 
@@ -59,12 +60,9 @@ class Validation(Printable):
         """The factors by which the wider intervals divide their numbers of cases."""
         effect = intervals.design_effect(self._wrong, self._clusters_of(slice(None)))
         crowding = self.effective_predictors * effect / len(self._wrong)
-        return intervals.inflation(self.error, self.chance, crowding, self.choice_variance)
-
-    @property
-    def cases(self) -> tuple[float, float]:
-        cases = self.mistakes.cases
-        return cases / self.inflation.lower, cases / self.inflation.upper
+        return intervals.inflation(
+            self.error, self.chance, crowding, self.choice_variance, self.stable_share
+        )
 
     @cached_property
     def chance(self) -> float:

@@ -11,8 +11,7 @@ from analysis.models.model import Model
 from analysis.resampling.intervals import Interval, Share, Z, small_sample_factor, widened
 from analysis.resampling.outcome import Validation
 
-WIDENED = ["sensitivity", "specificity"]
-SHARES = [*WIDENED, "positive predictive value", "negative predictive value"]
+SHARES = ["sensitivity", "specificity", "positive predictive value", "negative predictive value"]
 
 
 class Area(NamedTuple):
@@ -73,7 +72,7 @@ def measures(validation: Validation, positive: object) -> pd.DataFrame:
     rows = dict.fromkeys(SHARES, (np.nan, np.nan, np.nan))
     for title, share in shares(validation, positive).items():
         limits = share.interval
-        if title in WIDENED:
+        if title in ("sensitivity", "specificity"):
             limits = _widened(share.value, share.cases, validation)
         rows[title] = (share.value, *limits)
     area = area_under_curve(validation, positive)

@@ -132,7 +132,7 @@ class _Fits:
     def __init__(self, methods: Sequence[Method], plan: plans.Plan) -> None:
         self.sample, self.methods, self.plan = plan.sample, methods, plan
         self.stand_ins = [0] * len(methods)
-        self.selected = np.zeros((len(methods), self.sample.shape[1]), dtype=bool)
+        self.times_selected = np.zeros((len(methods), self.sample.shape[1]))
 
     def __iter__(self) -> Iterator[tuple[int, Array, Array, Array]]:
         """Yield a method's position, with the repeats, rows and log odds of some held-out rows."""
@@ -140,23 +140,23 @@ class _Fits:
         for counts in plans.in_steps(self.plan, self.methods):
             for which, rules in enumerate(fit_all(self.methods, self.sample, counts)):
                 self.stand_ins[which] += rules.n_stand_ins()
-                self.selected[which] |= rules.times_selected(self.sample.shape[1]) > 0
+                self.times_selected[which] += rules.times_selected(self.sample.shape[1])
                 for fits, rows, log_odds in held_out(rules, self.sample, counts == 0):
                     yield which, (done + fits) // per_repeat, rows, log_odds
             done += len(counts)
 
     def validation(self, which: int, classes: Array, odds: Array | None) -> Validation:
-        method, selected = self.methods[which], self.selected[which]
-        # A predictor that no fit selected cannot have made the rules unstable.
-        share_in_use = float(selected.mean()) if selected.any() else 1.0
+        method, times = self.methods[which], self.times_selected[which]
+        all_agree = (times[times > 0] == len(self.plan)).all()
         return Validation(
             scheme=self.plan.scheme,
             method=method.name,
             title=method.title,
             n_singular=self.stand_ins[which],
             sample=self.sample.outline(),
-            effective_predictors=method.effective_predictors(self.sample) * share_in_use,
+            effective_predictors=method.effective_predictors(self.sample),
             choice_variance=method.choice_variance,
+            stable_share=float(np.mean(times > 0)) if all_agree else 0.0,
             classes=classes,
             odds=odds,
         )

@@ -47,16 +47,12 @@ def show(result: Result) -> None:
 
 def _draws(result: Result, resampled: Bootstrap) -> str:
     drawn = result.model.sample.units
-    units = "Whole clusters" if drawn.clustered else "Rows"
     none_spans_groups = drawn.per_group.sum() == drawn.count
     within = " within the groups" if result.options["stratified"] and none_spans_groups else ""
-    text = (
-        f"{units} were drawn with replacement{within}, to make {resampled.n_resamples:,} resamples."
-    )
+    text = f"""{resampled.n_resamples:,} resamples were made by drawing {result.unit.plural} with
+    replacement{within}."""
     if resampled.n_redrawn:
-        text += (
-            f" Another {count(resampled.n_redrawn, 'draw')} lost a group and had to be replaced."
-        )
+        text += f" Another {count(resampled.n_redrawn, 'draw')} lost a group and had to be redone."
     if resampled.n_singular:
         remedy = "the rule ignored a direction" if result.model.linear else "LDA stood in for QDA"
         text += f""" In {count(resampled.n_singular, "resample")} a covariance was singular, and

@@ -1,5 +1,0 @@
-"""Which validation gives the error to quote."""
-
-from analysis.resampling.validation import Quote, quote
-
-__all__ = ["Quote", "quote"]
