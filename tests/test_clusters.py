@@ -212,7 +212,7 @@ def test_the_intraclass_correlation_of_one_predictor_is_the_analysis_of_variance
 
 
 def test_many_candidate_columns_share_the_level():
-    """Sets with a P near 0.004 are clusters if they are the only candidate, but not among twelve."""
+    """Sets with a P near 0.004 are clusters as the only candidate, but not among twelve."""
     tables = (clustered([4] * 30, 1, 0.2, spanning=True, seed=seed) for seed in range(200))
     borderline = [
         table.assign(set_id=cluster)

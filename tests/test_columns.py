@@ -39,7 +39,7 @@ def test_admissions():
         (range(101, 109), "running number"),
         ([1, 2, 3, 4, 1, 2, 3, 4], "running number"),
         ([100, 101, 102, 103, 200, 201, 202, 203], "running number"),
-        ([1, 2, "3a", 4, None, 6, 7, 8], "running number"),
+        ([1, 2, 3, 4, 5, 6, 7, "8a"], "running number"),
         (list("pqrstuvp"), "identifier"),
         (["2024-01-05", "2024-02-05"] * 4, "date"),
         (["05.01.2024", "06.01.2024"] * 4, "date"),
@@ -200,13 +200,6 @@ def test_a_group_called_sd_is_kept_though_a_rating_equals_the_median_above(read)
     assert len(data.features) == 8
 
 
-def test_a_counter_among_the_named_features_is_a_caution(read):
-    assert not read({"no": range(8)}).cautions
-    assert not read({"no": range(8)}, features=["x"]).cautions
-    [caution] = read({"no": range(8)}, features=["x", "no"]).cautions
-    assert caution.fact.endswith("a counter or an identifier: 'no'.")
-
-
 def noise(n, seed=0):
     values = np.random.default_rng(seed).normal(size=n)
     return pd.DataFrame({"x": values, "group": np.where(np.arange(n) < n / 2, "a", "b")})
@@ -249,5 +242,13 @@ def test_every_column_is_described(read):
         "n": "left out",
         "sex": "predictor",
     }
-    assert data.columns.loc["x", ["lowest", "highest"]].tolist() == [0.25, 7.25]
-    assert data.columns.loc["sex", ["distinct", "missing"]].tolist() == [2, 1]
+    assert data.columns.range[["x", "n", "sex"]].tolist() == [
+        "0.25 to 7.25",
+        "8 values",
+        "2 values",
+    ]
+    assert data.columns["missing values"].tolist() == [0, 0, 0, 1]
+
+
+def test_a_dose_with_missing_values_is_no_running_number():
+    assert "dose" in read_table(noise(60).assign(dose=[1, 2, None] * 20)).features

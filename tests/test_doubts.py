@@ -5,7 +5,7 @@ import html
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import chi2_contingency, f_oneway
+from scipy.stats import f_oneway
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
@@ -115,16 +115,16 @@ def test_neither_noise_nor_a_shared_signal_rests_on_a_column(shift):
         assert record.sections(result)["rests_on"] is None
 
 
-def test_strength_is_eta_squared_for_numbers_and_chi_square_for_text():
-    rng = np.random.default_rng(0)
-    group = np.repeat([0, 1, 2], [20, 30, 50])
-    words = np.array([*"pqrs"])[(group + rng.integers(0, 3, 100)) % 4]
-    x = group + rng.normal(size=100)
-    found = doubts.strengths(read_table(pd.DataFrame({"group": group, "x": x, "word": words})))
-    f = f_oneway(*(x[group == k] for k in range(3))).statistic
-    pearson = chi2_contingency(pd.crosstab(group, words))
-    assert found["x"] == pytest.approx(2 * f / (2 * f + 97) - 2 / 100)
-    assert found["word"] == pytest.approx((pearson.statistic - pearson.dof) / 100)
+def test_numeric_columns_are_as_strong_as_their_f():
+    table = in_sets(90, 1, between=0, shift=0.4)[0]
+    f = f_oneway(*(part.filter(like="x") for _, part in table.groupby("group"))).statistic
+    assert doubts.strengths(read_table(table)).to_numpy() == pytest.approx(f / (f + 88) - 1 / 90)
+
+
+def test_a_counter_that_the_user_names_is_what_the_result_rests_on():
+    table, number = in_sets(60, 1, between=0)
+    data = read_table(table.assign(no=number), features=["no", "x0", "x1"])
+    assert analyse(data, **QUICK).rests_on.column == "no"
 
 
 @pytest.mark.parametrize(
@@ -134,9 +134,9 @@ def test_strength_is_eta_squared_for_numbers_and_chi_square_for_text():
         ("id", "2 subjects"),
         ("family_no", "2 families"),
         ("Batch", "2 batches"),
-        ("day", "2 days"),
+        ("county", "2 counties"),
         ("<b>", "2 sets"),
-        ("mouse", "2 mice"),
+        ("site_id", "2 sites"),
     ],
 )
 def test_units_have_the_word_of_the_table(column, counted):
@@ -144,7 +144,7 @@ def test_units_have_the_word_of_the_table(column, counted):
 
 
 def test_the_first_screen_names_the_predictors_and_counts_every_dropped_row(read, text_of):
-    table = in_sets(30, 1, 0, p=2)[0].assign(Year=[2001, 2002, 2002] * 10)
+    table = in_sets(30, 1, 0, p=2)[0].assign(Year=[2001.0, 2002, 2002] * 10)
     table.loc[30] = [*table[["x0", "x1"]].mean(), "Mean", table.Year.mean()]
     text = text_of(analyse(read(table), **QUICK), overview.show, rows.headlines, rows.show)
     assert "predictors are *x0*, *x1* and *Year*" in text and "30 of 31 rows were used" in text

@@ -18,14 +18,7 @@ from analysis.reading.rows.gaps import filled, informative_missingness
 from analysis.reading.rows.usable import losses, row_reasons
 from analysis.reading.training import MARKS_SETS, Training
 from analysis.reading.unknown import RawCases, gather, own_cases
-from analysis.reading.wording import LISTED, Caution, counted, first_few, in_quotes
-
-SET_SOURCES = {
-    "named": "as {name!r} marks them",
-    "column": "one for each value of {name!r}",
-    "stem": "whose ids in {name!r} differ only in the replicate",
-    "repeats": "of exact copies, which are more common than chance explains",
-}
+from analysis.reading.wording import LISTED, Caution, counted, first_few
 
 
 def ids_and_labels(reader: Reader, training: Training, id: str | None) -> tuple[pd.Index, pd.Index]:
@@ -117,14 +110,12 @@ def _column_table(cells: Cells, training: Training) -> pd.DataFrame:
         reason = training.reasons.get(column.name)
         role = "group" if column is training.grouping else "left out" if reason else "predictor"
         values = column.values[~column.gaps]
-        lowest = highest = distinct = np.nan
         if role == "predictor" and column.levels is None:
-            lowest, highest = values.min(), values.max()
+            extent = f"{values.min():.7g} to {values.max():.7g}".replace("-", "−")
         else:
-            distinct = len(pd.unique(values))
-        missing = column.gaps.sum() - column.unread
-        described[column.name] = [role, reason or "", lowest, highest, distinct, missing]
-    headings = ["role", "reason", "lowest", "highest", "distinct", "missing"]
+            extent = counted(len(pd.unique(values)), "value")
+        described[column.name] = [role, reason or "", extent, column.gaps.sum() - column.unread]
+    headings = ["role", "reason", "range", "missing values"]
     table = pd.DataFrame.from_dict(described, orient="index", columns=headings)
     return table.loc[[name for name in cells.columns if name in described]].rename_axis("column")
 
@@ -144,8 +135,7 @@ def _notes(cells: Cells, training: Training, predictors: list[Predictor]) -> Ite
         )
     for noun, sets in (("cluster", training.clusters), ("set", training.sets)):
         if sets:
-            how = SET_SOURCES[sets.source].format(name=sets.name)
-            yield f"The rows form {counted(len(sets.sizes), noun)}, {how}."
+            yield f"The rows form {counted(len(sets.sizes), noun)}, by {sets.name!r}."
     if training.runs is not None:
         yield "Neighbouring rows are alike, so the analysis also tries holding out runs of them."
 
@@ -157,12 +147,4 @@ def _cautions(training: Training) -> Iterator[Caution]:
             "cluster of its own.",
             "If they belong with others, the error may be too low.",
             title="Some rows have no cluster.",
-        )
-    if training.suspects:
-        yield Caution(
-            f"The predictors include what looks like a counter or an identifier: "
-            f"{in_quotes(training.suspects)}.",
-            "If it follows the groups only in this table, the error is too low: take it out of "
-            "the features.",
-            title="A predictor may be an id.",
         )

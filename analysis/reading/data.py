@@ -33,9 +33,7 @@ class Data:
     set_source: str | None
     runs: pd.Series | None  # neighbours that are alike, which a refit tries too
 
-    # A row for each column of the file: its role, the reason, its lowest and highest value (of a
-    # numeric predictor), its number of distinct values (of any other), and how many are missing.
-    columns: pd.DataFrame
+    columns: pd.DataFrame  # for each column of the file: role, reason, range and missing values
     feature_columns: pd.Series  # the file's column behind each feature
     cases: Cases  # the cases to classify
     left_out: pd.DataFrame  # kind ("row" or "column"), name, reason

@@ -8,7 +8,7 @@ from analysis.advice import setting
 from analysis.errors import InputError
 from analysis.reading.columns import suitable
 from analysis.reading.columns.identifiers import is_nested
-from analysis.reading.columns.suitable import NAMING, choose_columns, is_constant, why_unsuitable
+from analysis.reading.columns.suitable import NAMING, choose_columns, is_constant
 from analysis.reading.columns.values import Column, Reader, require_usable
 from analysis.reading.rows.clusters import Sets, find_sets, marks, named_sets
 from analysis.reading.rows.repeats import find_repeats
@@ -40,7 +40,6 @@ class Training:
     columns: list[Column]  # the predictors
     unused: list[Column]
     reasons: dict[str, str]  # why each unused column is left out
-    suspects: list[str]  # counters and identifiers that are in use because the user names them
     rows: Rows
     clusters: Sets | None  # these three divide the rows in use
     sets: Sets | None
@@ -73,10 +72,7 @@ def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
     if roles.seek_clusters and not clusters:
         keys = [column for column in unused if reasons[column.name] not in NAMING]
         runs = find_runs(columns, keys, grouping.values[used].astype(int), used)
-
-    named = columns if roles.features else []
-    ids = [each.name for each in named if why_unsuitable(each, known.values, reader) in NAMING]
-    return Training(grouping, columns, unused, reasons, ids, rows, clusters, sets, runs)
+    return Training(grouping, columns, unused, reasons, rows, clusters, sets, runs)
 
 
 def _marked_sets(

@@ -29,15 +29,14 @@ from analysis.resampling.outcome import Validation
 from analysis.resampling.validation import Quote, quote
 from analysis.results.verdicts import against_guessing
 
+SERIOUS_LOSS = 0.5  # of the advantage
+SLIGHT_LOSS = 0.25  # with more, noise in unnamed subjects beats guessing in over 5% of tables
 # A column's heading gives the word for its sets, if it holds one of these.
 NOUN = re.compile(
-    "subject|patient|participant|respondent|person|individual|speaker|animal|mouse|rat|bird|fish"
-    "|child|chick|dog|cow|plant|tree|specimen|donor|sample|family|household|litter|nest|colony"
-    "|tank|cage|pen|pond|chamber|plate|batch|plot|block|farm|school|class|hospital|clinic|centre"
-    "|center|firm|company|team|site|area|place|location|station|town|city|district|county|state"
-    "|region|country|session|day"
+    "subject|patient|participant|respondent|individual|speaker|animal|rat|bird|plant|tree|specimen"
+    "|donor|sample|family|household|litter|nest|tank|cage|pond|chamber|plate|batch|plot|block|farm"
+    "|school|hospital|centre|center|firm|site|area|location|station|town|county|state|country"
 )
-PLURALS = {"person": "people", "mouse": "mice", "fish": "fish", "child": "children"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +70,7 @@ class Unit:
 
     @property
     def plural(self) -> str:
-        regular = re.sub("(?<=[^a])y$", "ie", re.sub("(ch|ss)$", r"\1e", self.noun)) + "s"
-        return PLURALS.get(self.noun, regular)
+        return re.sub("y$", "ie", self.noun).replace("batch", "batche") + "s"
 
     @property
     def counted(self) -> str:
@@ -82,11 +80,10 @@ class Unit:
     @property
     def made_of(self) -> str:
         """Which rows make up a unit of several, as Markdown."""
-        if self.source == "stem":
-            return f"rows whose *{name(self.column)}* differs only in the replicate"
-        if self.column:
-            return f"rows with the same *{name(self.column)}*"
-        return "neighbouring rows" if self.source == "runs" else "identical rows"
+        if self.column is None:
+            return "neighbouring rows" if self.source == "runs" else "identical rows"
+        but = " but for the replicate" if self.source == "stem" else ""
+        return f"rows with the same *{name(self.column)}*{but}"
 
     @property
     def are_few(self) -> bool:
@@ -114,47 +111,38 @@ class Estimate(NamedTuple):
 
 
 class Reliance(NamedTuple):
-    """A column on which the result rests, and the validation without it."""
+    """A column on which the result rests, and the validation without it, with its error."""
 
     column: str
+    error: float
     validation: Validation
 
-    @property
-    def error(self) -> float:
-        return self.validation.error
 
-
-def hold_out(procedure: Procedure, unit: Unit, options: dict[str, Any]) -> Estimate | None:
-    """Validate the procedure with these units held out. Return None if a group lies in just one."""
-    sample = with_clusters(procedure.sample, unit.members)
-    if len(sample.lone_groups):
+def hold_out(procedure: Procedure, unit: Unit | None, options: dict[str, Any]) -> Estimate | None:
+    """Validate the procedure with these units held out, unless some group lies in just one."""
+    if unit is None:
         return None
-    procedure = replace(procedure, sample=sample)
+    procedure = replace(procedure, sample=with_clusters(procedure.sample, unit.members))
+    if len(procedure.sample.lone_groups):
+        return None
     return Estimate(unit, procedure, quote(procedure, options["n_folds"], options["seed"]))
 
 
-def loses_half(before: Validation, after: Validation, model: Model) -> bool:
-    """Say whether the rule beat guessing `before` a refit, and has lost half of that `after`."""
+def share_lost(before: Validation, after: Validation, model: Model) -> float:
+    """Return the share of the advantage that a refit takes, or 0 if there was no clear one."""
     was, now = against_guessing(before, model), against_guessing(after, model)
-    return was.won and now.guessing - now.error <= (was.guessing - was.error) / 2
+    return (now.error - was.error) / (was.guessing - was.error) if was.won else 0
 
 
-def survives(doubt: Estimate, model: Model) -> bool:
+def survives(quoted: Validation, doubt: Estimate, model: Model) -> bool:
     """Say whether the claim to beat guessing holds under a doubt that does not lead.
 
-    An interval from a few sets bears no verdict, and the claim is only made for those same sets.
-    The interval from runs is wide even with no mistakes, so halving the error of guessing will do.
+    The interval from a few sets bears no verdict, so the claim is then made for those sets alone.
     """
-    contest = against_guessing(doubt.validation, model)
-    if doubt.unit.source != "runs":
-        return doubt.unit.are_few or contest.won
-    return contest.won or contest.error <= contest.guessing / 2
-
-
-def leading(first: Estimate, doubts: list[Estimate], model: Model) -> Estimate:
-    """Return the estimate to quote: the first doubt that matters, or else the `first` estimate."""
-    serious = (each for each in doubts if loses_half(first.validation, each.validation, model))
-    return next(serious, first)
+    if doubt.unit.are_few and doubt.unit.column:
+        return True
+    is_slight = share_lost(quoted, doubt.validation, model) <= SLIGHT_LOSS
+    return is_slight or against_guessing(doubt.validation, model).won
 
 
 def rests_on(data: Data, lead: Estimate, model: Model, options: dict[str, Any]) -> Reliance | None:
@@ -174,37 +162,24 @@ def rests_on(data: Data, lead: Estimate, model: Model, options: dict[str, Any]) 
     column = strongest.index[0]
     others = data.features.loc[:, data.feature_columns != column]
     chosen = {name: options[name] for name in FITTING}
-    chosen |= {
-        name: min(value, n_others) for name, value in chosen.items() if _is_size(name, value)
-    }
+    for size in ("components", "screen", "select"):
+        if is_count(chosen[size]):
+            chosen[size] = min(chosen[size], n_others)
     try:
         procedure = Procedure.of(others, data.groups, clusters=lead.unit.members, **chosen)
         without = quote(procedure, options["n_folds"], options["seed"]).quoted
     except (InputError, Undefined):  # the other columns do not admit the method
         return None
-    return Reliance(column, without) if loses_half(lead.validation, without, model) else None
-
-
-def _is_size(parameter: str, value: object) -> bool:
-    """Say whether a parameter counts predictors, and so cannot exceed those that are left."""
-    return parameter in ("components", "screen", "select") and is_count(value)
+    is_serious = share_lost(lead.validation, without, model) >= SERIOUS_LOSS
+    return Reliance(column, without.error, without) if is_serious else None
 
 
 def strengths(data: Data) -> pd.Series:
-    """Return how much each column tells about the group, taken singly.
+    """Return the share of each column's variance that the groups explain, less that of chance.
 
-    The measure is Pillai's trace, less what chance gives to so many indicators. Among numeric
-    columns, the largest trace is the largest F. For text it is Pearson's chi-square over n.
+    This orders numeric columns as F does. A text column has the sum over its indicators.
     """
     x, codes = data.features, pd.factorize(data.groups)[0]
-    means, shares = x.groupby(codes).mean(), np.bincount(codes) / len(codes)
-    shifts = means - x.mean()
-    is_text = data.feature_columns.index != data.feature_columns.to_numpy()
-    traces = (shares @ shifts**2) / x.var(ddof=0).where(~is_text, x.mean())
-    traces = (
-        (traces - (len(shares) - 1) / len(codes)).groupby(data.feature_columns, sort=False).sum()
-    )
-    for column in data.feature_columns[is_text].unique():  # add the level with no indicator
-        own = data.feature_columns.index[data.feature_columns == column]
-        traces[column] += shares @ shifts[own].sum(axis=1) ** 2 / (1 - x[own].mean().sum())
-    return traces
+    shares = np.bincount(codes) / len(codes)
+    explained = shares @ (x.groupby(codes).mean() - x.mean()) ** 2 / x.var(ddof=0)
+    return (explained - (len(shares) - 1) / len(codes)).groupby(data.feature_columns).sum()

@@ -21,6 +21,7 @@ def sections(result: Result) -> Section:
         "method": result.model.method,
         "errors": _errors(result),
         "quoted": _validation(result.quoted),
+        "question": result.question,
         "by_row": result.by_row and _validation(result.by_row),
         "by_sets": result.by_sets and _validation(result.by_sets),
         "by_runs": result.by_runs and _validation(result.by_runs),
@@ -32,17 +33,9 @@ def sections(result: Result) -> Section:
         "test": _test(result),
     }
     found = {key: section for key, section in found.items() if section is not None}
-    rests_on = result.rests_on and {
-        "column": result.rests_on.column,
-        "error": result.rests_on.error,
-    }
-    return in_plain_types(found | {"rests_on": rests_on, "held_out": _held_out(result)})
-
-
-def _held_out(result: Result) -> Section:
-    """Say what the quoted figure holds out, and which question it answers."""
-    unit = result.unit
-    return {"unit": unit.noun, "count": unit.count, "column": unit.column, "for": result.question}
+    reliance = result.rests_on
+    found["rests_on"] = reliance and {"column": reliance.column, "error": reliance.error}
+    return in_plain_types(found)
 
 
 def _data(data: Data) -> Section:

@@ -49,6 +49,9 @@ class Result:
     `skipped` gives that reason.
     """
 
+    unit: Unit  # what the quoted figure holds out
+    sets: Unit | None  # `data.sets`, whether or not they can be held out
+    estimates: list[Estimate]  # by rows or clusters, and then under each doubt
     quoted: Validation | None = None  # the headline; None if a group lies in one cluster
     by_row: Validation | None = None  # holding out single rows, where the headline does not
     by_sets: Validation | None = None  # holding out each of `data.sets`
@@ -71,8 +74,6 @@ class Result:
         data.cases.require(self.model.needs)
         self.lone_groups = list(self.procedure.sample.lone_groups)
 
-        self.unit = Unit("rows", None, len(data.groups))  # what the quoted figure holds out
-        self.estimates: list[Estimate] = []  # one for each way of holding rows out
         lead = self._test_doubts()
         if lead is None:
             return
@@ -91,44 +92,38 @@ class Result:
 
     def _test_doubts(self) -> Estimate | None:
         """Validate with each kind of unit held out, and adopt and return the one that leads."""
-        data = self.data
-        by_row = first = doubts.hold_out(self.procedure, self.unit, self.options)
-        if self.procedure.sample.units.clustered:
-            self.unit = Unit.of(data.clusters, data.cluster_source)
-            first = doubts.hold_out(self.procedure, self.unit, self.options)
-        self.by_row = by_row.validation if by_row and by_row is not first else None
-        if first is None:
-            return None
-
-        by_sets, by_runs = self._try(data.sets, data.set_source), self._try(data.runs, "runs")
+        data, rows = self.data, Unit("rows", None, len(self.data.groups))
+        clustered = self.procedure.sample.units.clustered
+        self.unit = Unit.of(data.clusters, data.cluster_source) if clustered else rows
+        self.sets = None if data.sets is None else Unit.of(data.sets, data.set_source)
+        runs = None if data.runs is None else Unit.of(data.runs, "runs")
+        first, by_sets, by_runs = (
+            doubts.hold_out(self.procedure, unit, self.options)
+            for unit in (self.unit, self.sets, runs)
+        )
         self.by_sets = by_sets.validation if by_sets else None
         self.by_runs = by_runs.validation if by_runs else None
-        self.estimates = [each for each in (first, by_sets, by_runs) if each]
-        lead = doubts.leading(first, self.estimates[1:], self.model)
-        if lead is not first:
-            self.unit, self.procedure = lead.unit, lead.procedure
-            self.model = Model.of(self.procedure)  # shrinkage and inner choices go by the units
+        self.estimates = [each for each in (first, by_sets, by_runs) if each and first]
+
+        lead = first
+        for doubt in self.estimates[1:]:
+            lost = doubts.share_lost(self.estimates[0].validation, doubt.validation, self.model)
+            if lost >= doubts.SERIOUS_LOSS:
+                lead, self.unit, self.procedure = doubt, doubt.unit, doubt.procedure
+                self.model = Model.of(self.procedure)  # shrinkage and choices go by the units
+                break
+        if self.unit is not rows:
+            by_row = doubts.hold_out(self.procedure, rows, self.options) if clustered else first
             self.by_row = by_row.validation if by_row else None
         return lead
-
-    def _try(self, members: pd.Series | None, source: str | None) -> Estimate | None:
-        if members is None:
-            return None
-        return doubts.hold_out(self.procedure, Unit.of(members, source), self.options)
-
-    @property
-    def sets(self) -> Unit | None:
-        """The few sets that the rows fall into, whether or not they can be held out."""
-        return None if self.data.sets is None else Unit.of(self.data.sets, self.data.set_source)
 
     @property
     def question(self) -> str:
         """The question that the quoted figure answers, such as "for a case from a new subject"."""
-        sets = self.sets
-        if sets is None or self.quoted in (self.by_sets, self.by_runs):
+        if self.sets is None or self.quoted in (self.by_sets, self.by_runs):
             return self.unit.question
         noun = self.unit.noun if self.unit.column else "case"
-        return f"for a new {noun} from these {sets.counted}"
+        return f"for a new {noun} from these {self.sets.counted}"
 
     @property
     def independent(self) -> bool:
@@ -153,7 +148,7 @@ class Result:
             return False
         others = [each for each in self.estimates if each.unit is not self.unit]
         won = against_guessing(self.quoted, self.model).won
-        return won and all(doubts.survives(each, self.model) for each in others)
+        return won and all(doubts.survives(self.quoted, each, self.model) for each in others)
 
     @cached_property
     def measures(self) -> pd.DataFrame | None:

@@ -44,18 +44,18 @@ def is_counter(column: Column, groups: np.ndarray) -> bool:
     """Say whether a column is a running number, through the table or through each group."""
     if not column.is_whole:
         return False
-    in_table = [column.values]
-    in_groups = [column.values[groups == each] for each in np.unique(groups[~np.isnan(groups)])]
-    return any(_counts_up(parts) or _never_ties(parts) for parts in (in_table, in_groups))
+    values, groups = column.values[~column.gaps], groups[~column.gaps]
+    in_groups = [values[groups == each] for each in pd.unique(groups) if not np.isnan(each)]
+    return any(_counts_up(parts) or _never_ties(parts) for parts in ([values], in_groups) if parts)
 
 
 def _counts_up(parts: list[np.ndarray]) -> bool:
     """Say whether the numbers nearly always rise by 1, and fall only to start again."""
     steps = np.concatenate([np.diff(part) for part in parts])
-    reached = np.concatenate([part[1:] for part in parts])
-    if (steps == 1).sum() < max(3, RISING_SHARE * np.isfinite(steps).sum()):
+    if (steps == 1).sum() < max(3, RISING_SHARE * len(steps)):
         return False
-    return bool((reached[steps < 0] == np.nanmin(np.concatenate(parts))).all())
+    reached = np.concatenate([part[1:] for part in parts])
+    return bool((reached[steps < 0] == min(map(min, parts))).all())
 
 
 def _never_ties(parts: list[np.ndarray]) -> bool:
@@ -64,13 +64,9 @@ def _never_ties(parts: list[np.ndarray]) -> bool:
     This is the birthday problem: m draws from r values all differ with probability at most
     (1 - 1/r)(1 - 2/r)...(1 - (m-1)/r). It holds in any order, and with some numbers missing.
     """
-    log_chance = 0.0
-    for part in parts:
-        values = part[~np.isnan(part)]
-        if len(pd.unique(values)) < len(values):
-            return False
-        if len(values):
-            log_chance += np.log1p(-np.arange(len(values)) / (np.ptp(values) + 1)).sum()
+    if not all(0 < len(part) == len(pd.unique(part)) for part in parts):
+        return False
+    log_chance = sum(np.log1p(-np.arange(len(part)) / (np.ptp(part) + 1)).sum() for part in parts)
     return bool(log_chance < np.log(NO_TIES_LEVEL))
 
 

@@ -7,7 +7,7 @@ from analysis.display import output, tables
 from analysis.display.output import code, finding, say
 from analysis.display.words import count, name, percent
 from analysis.resampling.outcome import Validation
-from analysis.results.doubts import Estimate, Reliance, survives
+from analysis.results.doubts import Estimate
 from analysis.results.result import Result
 from analysis.results.sections import confusion
 from analysis.results.sections.phrases import (
@@ -32,7 +32,6 @@ def show(result: Result) -> None:
     output.section("How often it is wrong", "error")
     if quoted := result.quoted:
         say(_estimates(result, quoted))
-        _refits(result)
         caption = f"The confusion matrix of the left-out rows: {mistakes_in(quoted)} are wrong."
         confusion.show(quoted.confusion, caption)
         errors = pd.concat([quoted.group_errors.rename("error"), quoted.group_intervals], axis=1)
@@ -57,34 +56,12 @@ def _estimates(result: Result, quoted: Validation) -> str:
     if quoted.n_singular:
         sentences.append(f"""In {count(quoted.n_singular, "fit")} a group's covariance was singular,
         and LDA stood in for QDA.""")
+    if result.by_runs and result.by_runs is not quoted:
+        sentences.append(f"""Neighbouring rows are alike, and holding out runs of them gives
+        {percent(result.by_runs.error)}.""")
     if not has_table_priors(model):
         sentences.append("The overall rate is for groups in this table's proportions.")
     return " ".join(sentences)
-
-
-def _refits(result: Result) -> None:
-    """Tabulate the error under each way of holding rows out, and without a dominant column."""
-    figures = {}
-    if result.by_row:
-        figures["single rows"] = result.by_row
-    for unit, validation in ((each.unit, each.validation) for each in result.estimates):
-        held_out = "single rows" if unit.members is None else f"each of {unit.counted}"
-        figures[held_out] = validation
-    if result.rests_on:
-        figures[f"as quoted, without {result.rests_on.column}"] = result.rests_on.validation
-    if len(figures) < 2:
-        return
-    rows = {
-        held_out: [mistakes_in(each), each.error, "quoted" if each is result.quoted else ""]
-        for held_out, each in figures.items()
-    }
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["mistakes", "error", "status"])
-    caption = """Does it matter how the rule is tested? Its advantage is the error of guessing less
-    its own. Sets or runs of rows decide the quoted figure if holding them out takes half of that
-    advantage; subjects, and any ten or more sets, always do."""
-    if result.by_runs:
-        caption += " A run is a stretch of neighbouring rows, which are alike in this table."
-    tables.table(table.rename_axis("held out"), caption, {"error": percent})
 
 
 def headline(result: Result) -> None:
@@ -100,8 +77,6 @@ def headline(result: Result) -> None:
     title = f"The error rate to quote is {percent(quoted.error)} {result.question}"
     if model.threshold:
         title += f", at a threshold of {model.threshold:g} for {group(model.positive)}"
-    if result.rests_on:
-        title += f", but it rests on *{name(result.rests_on.column)}*"
     held_out = HELD_OUT.get(unit.source) or f"whole {unit.plural} (by *{name(unit.column)}*)"
     subject = "the whole procedure, choice included," if model.tuned else model.title
     sentences = [
@@ -111,7 +86,11 @@ def headline(result: Result) -> None:
         *(_other_figure(result, each) for each in result.estimates if each.unit is not unit),
     ]
     if result.rests_on:
-        sentences.append(_without_column(result.rests_on))
+        column, error, without = result.rests_on
+        title += f", but it rests on *{name(column)}*"
+        sentences.append(f"""Without *{name(column)}* the error is {percent(error)}
+        ({mistakes_in(without)}). Quote that, unless the column is a real measurement, known before
+        the group is. To leave it out, use {code(setting(exclude=[column]))}.""")
     if interval_is_too_narrow(model):
         sentences.append("""With about as many predictors as rows, plain LDA is so unstable that
         this interval may be too narrow.""")
@@ -128,16 +107,9 @@ def _other_figure(result: Result, other: Estimate) -> str:
     if unit.source != "runs":
         rough = f", a rough figure from only {unit.counted}" if unit.are_few else ""
         return f"{capitalised(unit.question)} the error is {error}{rough}."
-    if lead.members is None and not survives(other, result.model):
+    if lead.members is None and not result.beats_guessing:
         return f"Neighbouring rows are alike, and holding out runs of them gives {error}."
     return ""  # runs that change nothing are left to the section
-
-
-def _without_column(reliance: Reliance) -> str:
-    return f"""Without *{name(reliance.column)}* the error is {percent(reliance.error)}
-    ({mistakes_in(reliance.validation)}). That is the figure to quote unless the column is a real
-    measurement, known before the group is. To leave it out, use
-    {code(setting(exclude=[reliance.column]))}."""
 
 
 def _verdict(result: Result, quoted: Validation) -> str:
@@ -148,7 +120,6 @@ def _verdict(result: Result, quoted: Validation) -> str:
     else:
         opening = f"""Counting each group equally, it errs {percent(contest.error)} where any
         guessing errs {percent(contest.guessing)}"""
-    missed = _mostly_missed(quoted)
     if result.unit.are_few:
         return (
             f"{opening}, and {result.unit.counted} are too few to show that the rule does better."
@@ -157,16 +128,9 @@ def _verdict(result: Result, quoted: Validation) -> str:
         return f"{opening}, so the rule makes more mistakes than guessing."
     if not result.beats_guessing:
         return f"{opening}, and these rows do not show that the rule does better."
-    if missed:
-        return f"{opening}. The rule beats that overall, but {missed}."
-    return f"{opening}, so the rule clearly does better."
-
-
-def _mostly_missed(quoted: Validation) -> str:
     errors = quoted.group_errors.sort_values(ascending=False, kind="stable")
-    missed = errors.index[errors > 0.5]
-    if len(missed) > 1:
-        return f"it misses most of {groups(missed, 4)}"
-    if len(missed) == 1:
-        return f"it misses {percent(errors.iloc[0])} of {group(missed[0])}"
-    return ""
+    if len(missed := errors.index[errors > 0.5]):
+        share = percent(errors.iloc[0]) if len(missed) == 1 else "most"
+        misses = f"it misses {share} of {groups(missed, 4)}"
+        return f"{opening}. The rule beats that overall, but {misses}."
+    return f"{opening}, so the rule clearly does better."

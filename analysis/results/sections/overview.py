@@ -3,7 +3,7 @@
 from analysis.display.output import say
 from analysis.display.words import count, name, names
 from analysis.results.result import Result
-from analysis.results.sections.phrases import by_number, rule_title
+from analysis.results.sections.phrases import by_number
 
 NAMED_PREDICTORS = 20  # a sentence with more names would not be read
 
@@ -19,4 +19,4 @@ def show(result: Result, about: str | None = None) -> None:
     say(name(about or ""))
     say(f"""{len(data.groups):,} rows of *{name(data.name)}* fall into {len(model.sizes)} groups of
     *{name(data.groups.name)}*: {names(model.sizes.index, 4)}. The {predictors}
-    {names(columns, shown)}{coded}. The rule is {rule_title(model)}.""")
+    {names(columns, shown)}{coded}. The rule is {model.title}.""")

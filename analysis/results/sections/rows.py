@@ -1,7 +1,6 @@
 """The table's columns and rows: which are used, which belong together, and what is missing."""
 
 import numpy as np
-import pandas as pd
 
 from analysis.advice import setting
 from analysis.display import output, tables
@@ -20,7 +19,10 @@ def show(result: Result) -> None:
     data, model = result.data, result.model
     output.section("The columns, rows and groups", "rows")
     say("[Appendix A1](#reading) says how the file was read.")
-    _columns(data.columns)
+    columns = data.columns
+    if len(columns) > tables.SHOWN_ROWS:  # the page has no room for all, so predictors come last
+        columns = columns.sort_values("role", kind="stable")
+    tables.table(columns, "What was done with each column of the file.")
     losses = data.losses[["read", "dropped", "filled", "used"]]
     if not losses.filled.any():
         losses = losses.drop(columns="filled")
@@ -32,23 +34,6 @@ def show(result: Result) -> None:
         "Rows in each group, and its prior probability.",
         {"prior": "{:.3f}".format},
     )
-
-
-def _columns(columns: pd.DataFrame) -> None:
-    """Tabulate every column. If the page cannot hold them all, the predictors come last."""
-    ranges = [
-        count(each.distinct, "value")
-        if np.isnan(each.lowest)
-        else f"{each.lowest:.7g} to {each.highest:.7g}".replace("-", "−")
-        for each in columns.itertuples()
-    ]
-    table = columns[["role", "reason"]].assign(range=ranges)
-    table["missing values"] = columns.missing
-    if (table.reason == "").all():
-        table = table.drop(columns="reason")
-    if len(table) > tables.SHOWN_ROWS:
-        table = table.sort_values("role", kind="stable")
-    tables.table(table, "What was done with each column of the file.")
 
 
 def headlines(result: Result) -> None:
@@ -126,9 +111,6 @@ def _losses(data: Data) -> None:
     if filled := data.losses.filled.sum():
         sentences.append(f"""In {count(filled, "row")}, missing values were filled without looking
         at the groups: {filling(data)}.""")
-    kept = data.losses[data.losses.used > 0]
-    if len(hit := kept.index[kept.dropped + kept.filled > kept.read / 2]):
-        sentences.append(f"Most rows of {groups(hit)} had missing values.")
     if sentences := sentences + _unused_columns(data):
         share = "All" if used == total else f"{used:,} of"
         finding(f"{share} {total:,} rows were used.", " ".join(sentences), section="rows")
@@ -141,12 +123,9 @@ def _unused_columns(data: Data) -> list[str]:
     leaks = reasons.isin([RECODING, NESTED])
     sentences = []
     if leaks.any():
-        verb = by_number(leaks.sum(), "is", "are")
-        sentences.append(
-            f"{names(reasons.index[leaks], 4)} would give the group away, and {verb} unused."
-        )
-    if len(others := reasons.index[~leaks]):
-        sentences.append(f"The rule leaves out {names(others, 6)}.")
+        sentences.append(f"{names(reasons.index[leaks])} would give the group away if used.")
+    if not leaks.all():
+        sentences.append(f"The rule does not use {names(reasons.index[~leaks])} (table 1).")
     return sentences
 
 
@@ -164,14 +143,10 @@ def exclusions(data: Data) -> str:
 
 def filling(data: Data) -> str:
     """Say how many cells were filled, and how."""
-    numeric = data.filled.index.isin(data.features.columns)
-    ways = []
-    if numeric.any():
-        ways.append("numbers by their column's median")
-    if not numeric.all():
-        ways.append("text by a level of its own")
     cells, columns = count(data.filled.sum(), "cell"), count(len(data.filled), "column")
-    return f"{cells} in {columns} ({listing(ways)})"
+    if data.filled.index.isin(data.features.columns).all():
+        return f"{cells} in {columns}, by the column's median"
+    return f"{cells} in {columns} (numbers by their column's median, text by a level of its own)"
 
 
 def _informative_missingness(data: Data) -> None:
