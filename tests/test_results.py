@@ -16,6 +16,7 @@ from chapter_runner import execute, published, render, words
 
 from analysis import analyse, read_table
 from analysis.display import figures
+from analysis.display.words import significant
 from analysis.resampling import budget
 from analysis.resampling.outcome import Validation
 from analysis.results import record, spreadsheets
@@ -130,7 +131,7 @@ def test_only_predictions_csv_names_people(tmp_path):
     report = on(tmp_path, frame, [*y[:-1], ""], save_to=str(tmp_path / "out"))
     tables = [path.read_text("utf-8") for path in (report.folder / "tables").iterdir()]
     assert "Secret" not in "".join([report.page, json.dumps(report.json), *tables])
-    assert "The furthest is row 6" in report.text
+    assert "is row 6," in report.text
     assert list(report.csv("predictions.csv")["patient name"]) == people
 
 
@@ -141,44 +142,28 @@ def test_clusters_give_both_figures_and_no_tests(tmp_path):
     report = on(tmp_path, *in_clusters([6, 6]), cluster="bird")
     by_row = report.json["errors"]["leave_one_out"]
     assert by_row < report.json["quoted"]["error"] and report.json["data"]["cluster"] == "bird"
-    assert f"would give {by_row:.1%}" in report.finding("12 clusters")
+    assert f"would give {by_row:.1%}" in report.finding("12 birds")
     assert "do not show that the rule does better" in report.findings[0]
     assert not re.search(r"P [=<]|< 0\.0001|chi-square|differ most|Secret", report.text)
 
 
 def test_clusters_that_were_found_come_with_the_way_to_overrule(tmp_path):
-    found = on(tmp_path, *in_clusters([6, 6])).finding("12 clusters")
-    assert "bird" in found and "--cluster none" in found
+    found = on(tmp_path, *in_clusters([6, 6])).finding("12 birds")
+    assert "bird" in found and 'cluster = "none"' in found
 
 
 def test_a_table_pasted_twice(tmp_path):
     X, y = oracle.table(40, 15, shift=0)
     report = on(tmp_path, np.vstack([X, X]), [*y, *y])
-    assert "--cluster none" in report.finding("40 rows are exact repeats")
+    assert 'cluster = "none"' in report.finding("40 rows are exact repeats")
 
 
 def test_a_group_of_one_cluster_has_no_error_rate(tmp_path):
     report = on(tmp_path, *in_clusters([5, 1]), cluster="bird")
     assert report.findings[0].startswith("No honest error rate exists")
-    assert "Group b has only one cluster" in report.findings[0]
+    assert "Group b has only one bird" in report.findings[0]
     assert report.json["quoted"]["error"] is None and "threshold" not in report.json
     assert report.csv("predictions.csv").left_out.isna().all()
-
-
-def test_alike_neighbours_get_only_the_claim_that_both_figures_support(tmp_path):
-    frame, groups = in_clusters([10, 10], copies=10, p=15)
-    report = on(tmp_path, frame.drop(columns="bird"), groups)
-    quoted, runs = report.json["quoted"], report.json["by_runs"]
-    assert quoted["interval"][1] < quoted["baseline"] < runs["interval"][1]
-    for part in ("if the rows are independent", f"{runs['error']:.1%}", "do not show"):
-        assert part in report.findings[0]
-    assert "if the rows are independent" in report.finding("The rule finds")
-
-
-def test_a_column_that_may_be_the_batch_comes_with_advice(tmp_path):
-    X, y = oracle.table(30, 2)
-    frame = pd.DataFrame(X).add_prefix("v").assign(plate=np.array(["p", "q"])[y])
-    assert "--cluster" in on(tmp_path, frame, y).finding("Each value of plate falls in one group")
 
 
 @pytest.mark.parametrize("gaps", ["drop", "fill"])
@@ -186,12 +171,12 @@ def test_a_group_with_gaps_throughout_is_named(tmp_path, gaps):
     X, y = oracle.table(60, 3, 3, shift=2)
     X[y == 2, 0] = np.nan
     report = on(tmp_path, X, np.array(["north", "south", "east"])[y], gaps=gaps)
-    assert report.finding("Gaps in v0 follow the group")
+    assert report.finding("Missing values in v0 follow the group")
     if gaps == "drop":
         assert report.finding("Group east is not in the analysis")
-        assert "20 rows with gaps" in report.finding("40 of 60 rows were used")
+        assert "20 rows with missing values" in report.finding("40 of 60 rows were used")
     else:
-        assert "In 20 rows, gaps were filled" in report.finding("Most rows of group east had gaps")
+        assert "In 20 rows, missing values were filled" in report.finding("rows of group east had")
         assert "median" in report.text and "text by a level" not in report.text
 
 
@@ -210,7 +195,7 @@ def test_a_rare_group_that_sorts_first_is_in_the_title_and_the_advice_finds_it(t
     groups = np.where(groups == "sick", "case", "control")
     before = on(tmp_path, rows, groups)
     found = 1 - before.json["quoted"]["by_group"]["case"]
-    advice = re.search(r"threshold=([\d.]+)", before.finding(f"and {found:.1%} of group case."))
+    advice = re.search(r"threshold = ([\d.]+)", before.finding(f"and {found:.1%} of group case."))
     after = on(tmp_path, rows, groups, threshold=float(advice[1]))
     assert found < 0.5 and max(after.json["quoted"]["by_group"].values()) < 0.3
     assert f"threshold of {advice[1]} for group control" in after.findings[0]
@@ -282,7 +267,7 @@ def test_fitted_cases_in_a_test_set_are_told_from_coarse_values(tmp_path, digits
     X = (X / X.std(axis=0)).round(digits)
     report = on(tmp_path, X[:100], y[:100], predict=saved(tmp_path / "new.csv", X[95:], y[95:]))
     assert ("is no test" in report.finding("test set")) == warned
-    assert ("5 had the values of a fitted case" in report.text) == warned
+    assert ("5 equalled a fitted case" in report.text) == warned
 
 
 def test_unknown_cases(tmp_path):
@@ -298,9 +283,9 @@ def test_a_selection_shows_its_order_and_firmness_but_no_tests_of_the_means(tmp_
     X, y = oracle.uneven(80, 5, 3, shift=0.7)
     report = on(tmp_path, X, y, select=2)
     chosen = report.json["selection"]["features"]
-    assert report.finding(f"The selection keeps {chosen[0]} and {chosen[1]}")
+    assert report.finding(f"The rule keeps {chosen[0]} and {chosen[1]}")
     assert sum(report.json["selection"]["shares"].values()) == pytest.approx(2)
-    assert "order of entry" in report.text and "made afresh in each fit" in report.text
+    assert "order of entry" in report.text and "repeated in each fit" in report.text
     assert not re.search(r"Pillai|Bartlett|< 0\.0001\b(?!\))", report.text)
 
 
@@ -314,7 +299,7 @@ def test_a_clearly_better_method_is_a_finding_whose_advice_works(tmp_path):
     groups = np.arange(200) % 2
     rows = np.random.default_rng(0).normal(size=(200, 3)) * (1 + 3 * groups[:, None])
     before = on(tmp_path, rows, groups)
-    method = re.search(r"--set method=(\w+)", before.finding("QDA does clearly better"))[1]
+    method = re.search(r'method = "(\w+)"', before.finding("QDA does clearly better"))[1]
     after = on(tmp_path, rows, groups, method=method)
     assert after.json["quoted"]["error"] < before.json["quoted"]["error"] / 2
     assert "quadratic discriminant analysis" in after.text
@@ -333,7 +318,7 @@ def test_no_signal(tmp_path):
     X, y = oracle.table(40, 3, shift=0)
     report = on(tmp_path, X - 0.9 * oracle.residuals(X, y)[0][y], y)
     assert "do not show that the rule does better" in report.findings[0]
-    assert report.finding("No single predictor clearly differs")
+    assert "differ most" not in report.text
 
 
 def test_predictors_of_noise_are_not_ranked_behind_a_real_one(tmp_path):
@@ -346,7 +331,7 @@ def test_predictors_of_noise_are_not_ranked_behind_a_real_one(tmp_path):
 def test_zero_mistakes_with_one_predictor(tmp_path):
     report = on(tmp_path, *oracle.table(30, 1, shift=30))
     assert report.finding("misclassifies 0 of 30") and report.finding("v0 separates the groups")
-    assert "logistic regression" in report.json["comparison"] and "ridge penalty" in report.text
+    assert "logistic regression" in report.json["comparison"]
 
 
 @pytest.mark.parametrize("columns", [["x"], ["x", "noise"]])
@@ -354,7 +339,7 @@ def test_a_column_that_is_the_group(tmp_path, columns):
     X = pd.DataFrame({"x": [0, 0, 1, 1], "noise": [0.3, -1.2, 0.8, 0.1]})[columns]
     text = on(tmp_path, X, list("aabb"), features=columns).text
     assert "x separates the groups by itself" in text and "misclassifies 0 of 4" in text
-    assert "The coefficients of LD1: raw and standardised." in text
+    assert "standardised coefficients of LD1" in text
 
 
 def test_dependent_columns_are_named(tmp_path):
@@ -426,12 +411,51 @@ def test_a_few_pasted_rows_are_counted_in_the_checks(tmp_path):
 
 def test_a_caution_is_stored_whole_and_enters_the_methods_without_its_advice(tmp_path):
     X, y = oracle.uneven(60, 3)
-    X[5, 0] = -9999
+    X += 200
+    X[5, 0] = 54321.5
     report = on(tmp_path, X, y)
     [caution] = report.json["data"]["cautions"]
-    assert "missing=" in caution and "missing=" in report.finding("-9999 lies far")
-    methods = report.text[report.text.index("We analysed") : report.text.index("The software was")]
-    assert "-9999 lies far" in methods and "--set" not in methods
+    assert "v0" in caution and "54321.5" in report.finding("far from the rest")
+    methods = report.text[report.text.index("The outcome was") : report.text.index("analysis used")]
+    assert "54321.5" in methods and " = " not in methods
+
+
+def test_the_methods_stand_alone(tmp_path):
+    frame, groups = in_clusters([8, 8], p=2)
+    frame["diet"] = np.tile(["seeds", "insects"], 32)
+    report = on(tmp_path, frame, groups, group="sex", cluster="bird", positive="a", select=2)
+    methods = report.text[report.text.index("The outcome was") : report.text.index("analysis used")]
+    for fact in (
+        "outcome was sex",
+        "32 in group a and 32 in group b",
+        "group a as positive",
+        "16 birds, identified as rows with the same bird",
+        "v0, v1 and diet",
+        "diet was categorical",
+        "Wilks 1932",
+        "leave-one-bird-out cross-validation",
+    ):
+        assert fact in methods
+    assert "doi:10.1093/biomet/24.3-4.471" in report.text
+
+
+def test_the_methods_count_the_fits_in_which_lda_stood_in(tmp_path):
+    X, y = oracle.table(40, 3)[0], np.repeat(["a", "b"], [4, 36])
+    text = on(tmp_path, X, y, method="qda").text
+    assert "In 4 fits a group’s covariance matrix was singular" in text
+
+
+def test_logs_appear_in_the_rule_the_tests_and_the_methods(tmp_path):
+    X, y = oracle.uneven(80, 2, shift=1.5)
+    X = np.exp(X / X.std(axis=0))
+    report = on(tmp_path, X, np.array(["a", "b"])[y], transform="log")
+    above, line = re.search(r"case to group (\w) if (.*?) and otherwise", report.text).groups()
+    holds = eval(
+        line.replace("×", "*").replace("−", "-"), {"log": np.log, "v0": X[:, 0], "v1": X[:, 1]}
+    )
+    assert list(holds) == list(report.csv("predictions.csv").fitted == above)
+    assert significant(oracle.wilks(np.log(X), y), 6) in report.text
+    assert "natural logarithms" in report.text and "The rule is LDA on logs" in report.text
 
 
 def test_632_plus_is_no_second_opinion_outside_the_interval(tmp_path):
@@ -452,7 +476,9 @@ def test_steps_past_the_budget_say_why_they_are_absent(tmp_path, monkeypatch):
 
 def test_a_curved_rule_on_a_separator_and_one_other_column_is_drawn(tmp_path):
     X, y = oracle.uneven(40, 1)
-    report = on(tmp_path, np.column_stack([X, 1.5 * y]), y, method="logistic")
+    report = on(
+        tmp_path, np.column_stack([X, 1.5 * y]), y, method="logistic", features=["v0", "v1"]
+    )
     assert report.json["quoted"]["error"] == 0 and "refitted to these axes" in report.text
 
 

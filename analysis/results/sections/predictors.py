@@ -116,7 +116,7 @@ def headline(result: Result) -> None:
     elif model.selected is not None:
         text = by_number(len(model.selected), "", "The strongest comes first.")
         finding(f"The rule keeps {names(model.selected, 5)}.", text, section="predictors")
-    elif len(model.deviations) > 1 and not result.rests_on:
+    elif len(model.deviations) > 1:
         _strongest(result)
 
 
