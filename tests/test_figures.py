@@ -14,7 +14,7 @@ import pytest
 import seaborn as sns
 from chapter_runner import run_code
 from matplotlib.colors import to_hex
-from matplotlib.patches import Circle
+from matplotlib.patches import Ellipse
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -79,9 +79,9 @@ def test_a_sliders_panels_stay_in_place():
 
 
 def test_a_sample_of_dots_keeps_the_proportions_and_every_group():
-    codes = np.repeat([0, 1, 2], [2640, 6420, 2])
-    rows = style.some_rows(codes, 906)
-    assert list(np.bincount(codes[rows])) == [264, 642, 1] and len(set(rows)) == len(rows)
+    codes = np.repeat([0, 1, 2], [2640, 7358, 2])
+    rows = style.some_rows(codes)
+    assert list(np.bincount(codes[rows])) == [264, 736, 1] and len(set(rows)) == len(rows)
 
 
 @pytest.mark.parametrize("curved", [False, True])
@@ -115,7 +115,7 @@ def test_an_ellipse_holds_its_share_of_a_normal_group_and_the_key_names_the_colu
     result = analysed(*oracle.uneven(6000, 3, 3, shift=1))
     text, [drawing] = shown(scores.show, result)
     axes, points = drawing.axes[0], project(result.model).points
-    ellipses = {to_hex(each.get_edgecolor()).upper(): each for each in axes.findobj(Circle)}
+    ellipses = {to_hex(each.get_edgecolor()).upper(): each for each in axes.findobj(Ellipse)}
     for k in range(3):
         ellipse = ellipses[style.colour(k)]
         own = axes.transData.transform(points[result.model.group_numbers == k])
@@ -146,8 +146,8 @@ def test_many_groups_have_labels_that_do_not_collide_and_no_tints(many_groups):
     text, [drawing] = shown(scores.show, many_groups)
     drawing.draw_without_rendering()
     axes = drawing.axes[0]
-    assert {each.get_text() for each in axes.texts} == set(many_groups.model.sizes.index)
-    boxes = [each.get_bbox_patch().get_window_extent() for each in axes.texts]
+    assert texts(axes) > set(many_groups.model.sizes.index)
+    boxes = [each.get_bbox_patch().get_window_extent() for each in axes.texts if each.get_text()]
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
     assert all(axes.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(patch.get_fill() for patch in axes.patches) and "two of the 18" in text

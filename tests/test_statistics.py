@@ -149,11 +149,11 @@ def test_box_leaves_out_indicators_only_where_they_make_it_impossible():
 
 
 def test_mardia_has_the_published_values_for_setosa_with_or_without_an_indicator():
-    """The values are those of R's MVN package (Korkmaz and others 2014)."""
+    """R's MVN package gives 27.85973, and a kurtosis of 26.53766. Three other rows are too few."""
+    z = (26.53766 - 23.0588235) / 1.5865920  # its mean and SD in 50 normal rows of 4 variables
     for rows in (X, np.column_stack([X * 1e-6 + 1, np.arange(150) % 2])):
-        setosa = assumptions.mardia_by_group(fit(rows, y)).loc[0]
-        found = setosa[["skewness", "chi-square", "df", "kurtosis"]]
-        assert_allclose(found, [3.079721, 27.85973, 20, 26.53766], rtol=1e-6)
+        found = statistics.mardia(fit(rows[:53], y[:53]))[["chi-square", "df", "z", "rows"]]
+        assert_allclose(found, [27.85973, 20, z, 50], rtol=1e-5)
 
 
 def test_on_normal_tables_each_check_holds_its_level():

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import quote
 
 from matplotlib.figure import Figure
@@ -21,6 +21,8 @@ PIXELS_AN_INCH = 110  # on a screen
 PRINT_DPI = 300  # what journals ask for
 TALLEST_GRID = 6.0  # in inches, so that a grid of panels and its caption share a page
 
+Plot = Any  # a Figure, an Axes or one of seaborn's grids: whatever a plotting call returns
+
 # Shows the chosen frame, and tells a screen reader its label. It is inline so that JupyterLab,
 # which runs no script element twice, and the page can share it.
 ON_INPUT = (
@@ -29,13 +31,6 @@ ON_INPUT = (
     "const label=frames[this.value].dataset.label;"
     "box.querySelector('output').textContent=label;this.setAttribute('aria-valuetext',label)"
 )
-
-
-class Plot(Protocol):
-    """A Figure, an Axes or one of seaborn's grids: whatever a plotting call returns."""
-
-    @property
-    def figure(self) -> Any: ...
 
 
 def figure(

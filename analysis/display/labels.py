@@ -1,52 +1,44 @@
 """Labels that stand beside points of a plot without colliding."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.text import Annotation, Text
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from analysis.display.style import GREY, Look
 from analysis.models.arrays import Array
 
 # Lengths are in points.
-DISTANCES = np.arange(3, 160, 6)  # how far from its point a label may stand
+DISTANCES = np.arange(3, 120, 6)  # how far from its point a label may stand
 ANGLES = np.radians(np.arange(90, 450, 15))  # and in which directions, starting from above
 MARGIN = 3.0  # the room that is kept clear around a label
 HIDING_COST = 10  # a label moves so much further to hide no dot instead of one
-CROSSING_COST = 70  # and so much to keep labels and lines from crossing
+CROSSING_COST = 40  # and so much to keep labels and lines from crossing
 
 
-def label_point(axes: Axes, text: str, point: Array, colour: str | None = None) -> Annotation:
-    """Label a point, in a box of this colour or else in italics. A line leads to the point."""
-    box = {
-        "boxstyle": "round,pad=0.18",
-        "facecolor": ("white", 0.85 if colour else 0.6),
-        "edgecolor": colour or "none",
-    }
-    leader = {"arrowstyle": "-", "color": colour or GREY, "linewidth": 0.7, "shrinkA": 0}
-    look: Look = {"bbox": box, "style": "normal" if colour else "italic"}
-    look |= {"textcoords": "offset points", "ha": "center", "va": "center", "size": 8.5}
-    return axes.annotate(text, (point[0], point[1]), (0, 0), arrowprops=leader, zorder=5, **look)
+def label_points(axes: Axes, labels: list[tuple[str, Array, str | None]], dots: Array) -> None:
+    """Label points, each given as its text, its place, and the colour of a box or None for italics.
 
-
-def spread(axes: Axes, labels: Sequence[Annotation], dots: Array) -> None:
-    """Move each label in turn to a place near its point, clear of other labels and their lines.
-
-    Of such places it prefers one that hides few of the (m, 2) dots. Call this last, when the
-    figure has all its parts.
+    Each label in turn takes a place near its point that is clear of the other labels, and hides
+    few of their lines and of the (m, 2) dots. Call this when the figure has all its parts.
     """
     figure: Any = axes.get_figure(root=True)
+    axes.autoscale_view()
     figure.get_layout_engine().execute(figure)
     to_points = axes.transData + Affine2D().scale(72 / figure.dpi)
-    points, dots = to_points.transform([each.xy for each in labels]), to_points.transform(dots)
+    points, dots = to_points.transform([xy for _, xy, _ in labels]), to_points.transform(dots)
     frame = axes.viewLim.transformed(to_points)
     directions = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     boxes = np.empty((0, 2, 2))  # the centre and the half sides of each label that has a place
     lines = points  # spots along the lines that lead to them, and every labelled point
-    for each, point in zip(labels, points, strict=True):
+    for (text, xy, colour), point in zip(labels, points, strict=True):
+        look: Look = {"ha": "center", "va": "center", "size": 8.5, "zorder": 5}
+        look["style"] = "normal" if colour else "italic"
+        look["bbox"] = {"boxstyle": "round,pad=0.18", "fc": ("white", 0.8), "ec": colour or "none"}
+        look["arrowprops"] = {"arrowstyle": "-", "color": colour or GREY, "lw": 0.7, "shrinkA": 0}
+        each = axes.annotate(text, (xy[0], xy[1]), (0, 0), textcoords="offset points", **look)
         half = Text.get_window_extent(each).size * 72 / figure.dpi / 2
         room = half + MARGIN
         to_edge = 1 / np.abs(directions / room).max(axis=1, keepdims=True)

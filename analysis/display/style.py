@@ -29,8 +29,7 @@ MARKERS = "o^sDvPX*<>h"
 FONT = "DejaVu Sans"
 INK, GREY = "#222222", "#777777"
 COLUMN_WIDTH, PANEL_HEIGHT = 6.0, 3.3  # in inches: a figure fills one column of a page
-MOST_POINTS = 600  # more dots hide each other and swell the page, so a sample is drawn
-MOST_KEYS = 12  # a key with more entries cannot be matched to its figure
+MOST_POINTS = 1000  # more dots hide each other and swell the page, so a sample is drawn
 KEY_LINE, KEY_SYMBOL = 76, 7  # the width of a key, and of each symbol in it, in characters
 REGION_CELLS = 400  # across the axes, so that a cell is no wider than a boundary's line
 
@@ -108,9 +107,7 @@ def dots(group: int, **changes: Any) -> Look:
 
 def legend(figure: Figure, axes: Axes, title: object = None) -> None:
     """Put one key above the whole figure, from the labelled lines of one panel."""
-    handles, labels = axes.get_legend_handles_labels()
-    if 0 < len(labels) <= MOST_KEYS:
-        key_above(figure, handles, labels, title)
+    key_above(figure, *axes.get_legend_handles_labels(), title)
 
 
 def key_above(figure: Figure, handles: list[Any], labels: list[str], title: object = None) -> None:
@@ -133,14 +130,14 @@ def log_x(axes: Axes, ticks: Iterable[float]) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def some_rows(codes: Array, most: int = MOST_POINTS) -> Array:
+def some_rows(codes: Array) -> Array:
     """Return the positions of the rows to draw: all, or the same share of each group's.
 
     The counts are rounded up, so that no group vanishes.
     """
-    if len(codes) <= most:
+    if len(codes) <= MOST_POINTS:
         return np.arange(len(codes))
-    random, share = np.random.default_rng(0), most / len(codes)
+    random, share = np.random.default_rng(0), MOST_POINTS / len(codes)
     groups = (np.flatnonzero(codes == k) for k in np.unique(codes))
     samples = [random.choice(rows, math.ceil(share * len(rows)), replace=False) for rows in groups]
     return np.concatenate(samples)

@@ -20,17 +20,7 @@ class Projection(NamedTuple):
     centres: Array  # (K, axes) the groups' means
     support: Callable[[Array], Array]  # (m, axes) -> (m, K); the largest wins the point
     exact: bool  # whether those regions are the rule's, or only approximate it on these axes
-    shares: pd.Series  # each canonical function's share of the between-group variance
-
-    def correlations(self, model: Model) -> pd.DataFrame:
-        """Return the correlations of the predictors in use with the axes, or 0 for a constant."""
-        used = model.in_use
-        centred, scores = used.x - used.x.mean(axis=0), self.points.to_numpy()[used.order]
-        lengths = np.sqrt(
-            np.outer(np.einsum("ij,ij->j", centred, centred), np.square(scores).sum(axis=0))
-        )
-        values = centred.T @ scores * reciprocal(lengths, lengths > 0)
-        return pd.DataFrame(values, used.names, self.points.columns)
+    eigenvalues: pd.Series  # of all the canonical functions, drawn or not
 
 
 def project(model: Model) -> Projection:
@@ -39,6 +29,18 @@ def project(model: Model) -> Projection:
     view = _canonical(model) if model.linear else _curved(model)
     head_start = np.where(model.sizes.index == model.positive, -logit(model.threshold or 0.5), 0)
     return view._replace(support=lambda points: view.support(points) + head_start)
+
+
+def expected_scores(model: Model, view: Projection) -> pd.DataFrame:
+    """Return each predictor's slopes of the scores on it, in its standard deviations over all rows.
+
+    A slope is the correlation of the two, times the score's standard deviation.
+    """
+    used = model.in_use
+    centred, scores = used.x - used.x.mean(axis=0), view.points.to_numpy()[used.order]
+    deviations = centred.std(axis=0, ddof=1)[:, None]
+    slopes = centred.T @ scores / (len(scores) - 1) * reciprocal(deviations, deviations > 0)
+    return pd.DataFrame(slopes, used.names, view.points.columns)
 
 
 def _canonical(model: Model) -> Projection:
@@ -53,7 +55,7 @@ def _canonical(model: Model) -> Projection:
     def support(grid: Array) -> Array:
         return grid @ shown.T + constants
 
-    return Projection(scores, shown, support, not hidden.size, _shares(model))
+    return Projection(scores, shown, support, not hidden.size, model.eigenvalues)
 
 
 def _curved(model: Model) -> Projection:
@@ -72,11 +74,7 @@ def _curved(model: Model) -> Projection:
         return refitted.log_odds(grid).to_numpy()
 
     centres, exact = refitted.means.to_numpy(), axes.shape[0] == axes.shape[1]
-    return Projection(scores, centres, support, exact, _shares(linear))
-
-
-def _shares(model: Model) -> pd.Series:
-    return model.eigenvalues / model.eigenvalues.sum()
+    return Projection(scores, centres, support, exact, linear.eigenvalues)
 
 
 def _spread_axis(sample: Sample, whitening: Array) -> Array:

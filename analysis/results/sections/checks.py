@@ -1,28 +1,19 @@
 """The section on whether the assumptions hold."""
 
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
-
-from analysis.display import output, style
-from analysis.display.figures import figure
+from analysis.display import output
 from analysis.display.output import if_defined, say
-from analysis.display.style import GREY, canvas, dots, label, legend
-from analysis.display.words import count, name, names, number, p_is, percent, significant
+from analysis.display.words import count, name, names, number, p_is, significant
 from analysis.errors import Undefined
 from analysis.models import statistics
-from analysis.models.arrays import Array
 from analysis.models.model import Model
 from analysis.models.statistics import assumptions
-from analysis.results.projection import project
+from analysis.models.statistics.within import MOST_INVERTED
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, why_untested
 
 ALARM = 0.01  # the share of normal tables on which a check may raise an alarm
 MARDIA_ALARM = 0.001  # holds his two tests to that share, though their P run low in small groups
 LOW_TOLERANCE = 0.001  # below this, SPSS leaves a predictor out
-PANEL_DOTS = 400  # in each of two panels
-EXTREMES = 10  # the furthest rows, which are drawn even if the rest are a sample
 
 
 def show(result: Result) -> None:
@@ -33,9 +24,7 @@ def show(result: Result) -> None:
     with if_defined("Mardia's test of multivariate normality"):
         say(f"**Multivariate normality (Mardia).** {_normality(result)}")
     with if_defined("The check for outliers"):
-        distances = assumptions.row_distances(result.model)
-        say(f"**Outliers.** {_outliers(distances, result.data.row_labels)}")
-        _show_distances(result, distances)
+        say(f"**Outliers.** {_outliers(result)}")
 
 
 def near_copies(model: Model) -> str:
@@ -43,12 +32,9 @@ def near_copies(model: Model) -> str:
 
     Shrinkage and principal components already tame such predictors.
     """
-    if not model.plain:
+    if not model.plain or len(model.in_use.names) > min(model.sample.freedom, MOST_INVERTED):
         return ""
-    try:
-        tolerances = statistics.tolerances(model)
-    except Undefined:
-        return ""
+    tolerances = statistics.tolerances(model)
     low = tolerances[(tolerances > 0) & (tolerances < LOW_TOLERANCE)].sort_values(kind="stable")
     if low.empty:
         return ""
@@ -68,11 +54,6 @@ def _independence(result: Result) -> str:
         those to come. It needs no other assumption, but the posteriors do."""
     text = """The error rate needs rows that are independent, and like the cases to come. If several
     are of one person, specimen or batch, it is too low. Only the study's design can settle that."""
-    if sets := result.sets:
-        text += f" These rows come from {sets.counted}, and the figure holds for those alone."
-    if result.by_runs:
-        text += f""" Neighbouring rows are somewhat alike, and holding out runs of them gives an
-        error of {percent(result.by_runs.error)}."""
     sample = result.model.sample
     if copies := len(sample.x) - sample.distinct_rows(sample.whole)[0]:
         text += f""" Here {count(copies, "row")} {by_number(copies, "repeats", "repeat")} the values
@@ -116,7 +97,7 @@ def _normality(result: Result) -> str:
         ({p_is(tests["P of skewness"])}), and his kurtosis has *z* = {number(tests.z, 1)}
         ({p_is(tests["P of kurtosis"])})."""
     ]
-    if assumptions.is_indicator(model.in_use).any():
+    if len(assumptions.measurements(model).names) < len(model.in_use.names):
         sentences.append("Two-valued predictors, which cannot be normal, are left out.")
     if tests.rows < model.sizes.sum():
         sentences.append(f"""The tests use {count(tests.rows, "row")}, from {tests.groups:.0f} of
@@ -134,7 +115,8 @@ def _normality(result: Result) -> str:
     return " ".join(sentences)
 
 
-def _outliers(distances: pd.DataFrame, row_labels: pd.Index) -> str:
+def _outliers(result: Result) -> str:
+    distances, row_labels = assumptions.row_distances(result.model), result.data.row_labels
     far = distances.distance[distances.P * len(distances) < ALARM]
     beyond = "further from the group's mean than chance explains"
     if far.empty:
@@ -143,36 +125,3 @@ def _outliers(distances: pd.DataFrame, row_labels: pd.Index) -> str:
     furthest = by_number(len(far), "It", "The furthest")
     return f"""{rows} {beyond}. {furthest} is {name(row_labels.name)}
     {name(row_labels[far.idxmax()])}, at a Mahalanobis distance of {number(far.max(), 1)}."""
-
-
-def _show_distances(result: Result, distances: pd.DataFrame) -> None:
-    model = result.model
-    extremes = distances.distance.round(9).nlargest(EXTREMES).index
-    rows = np.union1d(style.some_rows(model.group_numbers, PANEL_DOTS), extremes)
-    caption = f"""Which rows stand out? If the {distances.attrs["space"]} are normal, the distances
-    from the groups' means follow the sloping line (left). Independent rows show no runs (right),
-    though a sorted table drifts."""
-    alt = "A quantile plot of the rows' distances, beside their residual scores in row order."
-    if len(rows) < len(distances):
-        caption += f" A sample of {len(rows):,} rows is drawn, with the furthest."
-    if len(model.sizes) > style.MOST_KEYS:
-        caption += " The groups are too many for a key, and are marked as in the plot of scores."
-    figure(_plot(model, distances, rows, result.data.groups.name), caption, alt)
-
-
-def _plot(model: Model, distances: pd.DataFrame, rows: Array, column: object) -> Figure:
-    drawing, (left, right) = canvas(2, 3)
-    view, numbers = project(model), model.group_numbers
-    residuals = view.points.to_numpy()[:, 0] - view.centres[numbers, 0]
-    for k, group in enumerate(model.sizes.index):
-        own, look = rows[numbers[rows] == k], dots(k, markersize=4)
-        left.plot(distances.expected[own], distances.distance[own], label=label(group), **look)
-        right.plot(own + 1, residuals[own], **look)
-    middle = distances.expected.median()
-    left.axline((middle, middle), slope=1, color=GREY, linewidth=1)
-    left.set(xlabel="distance expected if normal", ylabel="Mahalanobis distance")
-    right.axhline(0, color=GREY, linewidth=1)
-    right.set(xlabel="position in the table", ylabel=f"residual on {view.points.columns[0]}")
-    right.locator_params(axis="x", nbins=4, integer=True)
-    legend(drawing, left, column)
-    return drawing

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from analysis.display import style, tables
 from analysis.display.figures import figure
 from analysis.display.output import numbering
-from analysis.display.words import name
 
 HEAT_MAP_GROUPS = range(8, 41)  # fewer fit a table, and the names of more could not be read
 
@@ -22,7 +21,8 @@ def show(confusion: pd.DataFrame, caption: str) -> None:
     number = numbering.next("figure")
     caption += " A cell's shade is its share of the actual group; an empty cell has no case."
     caption += tables.save(confusion, f"of-figure-{number}")
-    figure(_heat_map(confusion), caption, _described(confusion), number)
+    alt = "A heat map of the counts of actual against predicted groups."
+    figure(_heat_map(confusion), caption, alt, number)
 
 
 def _heat_map(confusion: pd.DataFrame) -> Figure:
@@ -53,14 +53,3 @@ def _heat_map(confusion: pd.DataFrame) -> Figure:
     axes.hlines(range(len(counts) + 1), *axes.get_xlim(), color="#dddddd", linewidth=0.5)
     axes.vlines(range(counts.shape[1] + 1), *axes.get_ylim(), color="#dddddd", linewidth=0.5)
     return drawing
-
-
-def _described(confusion: pd.DataFrame) -> str:
-    """Return the alt text, which names the commonest mistake."""
-    text = "A heat map of actual against predicted groups."
-    wrong = confusion.to_numpy() * np.not_equal.outer(list(confusion.index), list(confusion))
-    if not wrong.any():
-        return f"{text} Every case is on the diagonal."
-    actual, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
-    return f"""{text} The commonest mistake, made {wrong.max():.0f} times, is to call
-    {name(confusion.index[actual])} {name(confusion.columns[predicted])}."""

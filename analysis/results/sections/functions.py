@@ -92,7 +92,7 @@ def _coefficients(model: Model) -> None:
     deviation, and depends on which others are in the rule. The structure matrix, of within-group
     correlations with the scores, is steadier. {near_copies(model)}""")
 
-    shown = list(model.deviations.index.get_indexer(listed_predictors(model.prepared)))
+    shown = list(model.deviations.index.get_indexer(listed_predictors(model)))
     constants = model.score_constants.to_frame("constant").T
     kinds["raw coefficients"] = pd.concat([model.coefficients, constants])
     # The constant is shown only with every coefficient that it needs.
