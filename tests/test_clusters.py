@@ -168,6 +168,11 @@ def with_region(table, rng):
     return table.assign(region=["Land" + chr(97 + n) for n in region])
 
 
+def with_treatment(table, rng):
+    treatment = rng.integers(0, 4, len(table))
+    return table.assign(x2=table["x2"] + treatment % 2, treatment=[f"T{n}" for n in treatment])
+
+
 def with_optimum(table, rng):
     heat = 10 + 5 * (np.arange(len(table)) % 6)
     return table.assign(**{x: table[x] - (heat - 22) ** 2 / 40 for x in ("x2", "x3")}, heat=heat)
@@ -183,6 +188,7 @@ INDEPENDENT = {
     "age": with_age,
     "island": with_island,
     "region": with_region,
+    "treatment": with_treatment,
     "optimum": with_optimum,
     "ratio": with_ratio,
     "ratings": lambda table, rng: table.round(),

@@ -151,6 +151,12 @@ def test_the_first_screen_names_the_predictors_and_counts_every_dropped_row(read
     assert "2001 to 2002" in text
 
 
+def test_a_group_whose_values_are_mostly_filled_is_named(text_of):
+    table = in_sets(30, 1, 0)[0]
+    table.loc[:7, "x0"] = np.nan
+    assert "Most rows of group *a*" in text_of(analyse(read_table(table), **QUICK), rows.headlines)
+
+
 def test_a_frame_is_sent_to_read_table():
     with pytest.raises(InputError, match="read_table"):
         analyse(in_sets(30, 1, 0)[0])

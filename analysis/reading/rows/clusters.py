@@ -31,6 +31,7 @@ REPLICATES.append(re.compile(r"^[^\W_]+[\W_]+|^\D*\d+"))
 STEM = re.compile(r".*\d.*|\D{2,}[\W_]")  # S01_ or anna_, but no mere initials
 
 MOST_BLANK = 0.2  # of the rows; a column with more blanks is no record of where rows came from
+FEWEST_IDS = 6  # fewer codes that span the groups, such as T1 to T3, are more often treatments
 MOST_CANDIDATES = 12  # are tested, and they share the level
 CLUSTER_LEVEL = 0.01  # the chance that independent rows are said to be in sets
 WEAK_CORRELATION = 0.05  # is enough for ids, and for sets within groups, which flatter a rule most
@@ -98,8 +99,10 @@ def find_sets(
     found = sorted(filter(strength.get, possible), key=lambda sets: -strength[sets])
 
     many = [sets for sets in found if len(sets.sizes) >= MANY_SETS and _can_hold_out(sets, groups)]
-    clusters = next(iter([sets for sets in found if sets.are_subjects] + many), None)
+    decisive = [sets for sets in found if sets.are_subjects] + many
+    clusters = decisive[0] if decisive else None
     if clusters:
+        # Sessions give way to the person whose id they share. Other wider sets are only a doubt.
         wider = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
         of_same_ids = [sets for sets in wider if sets in many and sets.name == clusters.name]
         clusters = min([clusters, *of_same_ids], key=lambda sets: len(sets.sizes))
@@ -114,7 +117,7 @@ def marks(column: Column, sets: Sets, rows: np.ndarray) -> bool:
         return False
     present = ~column.gaps[rows]
     codes, theirs = pd.factorize(column.values[rows][present])[0], sets.codes[present]
-    return codes.max() + 1 < len(codes) and is_nested(codes, theirs) and is_nested(theirs, codes)
+    return len(set(codes)) < len(codes) and is_nested(codes, theirs) and is_nested(theirs, codes)
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
@@ -152,8 +155,10 @@ def _have_the_shape(sets: Sets, groups: np.ndarray) -> bool:
         return False
     if is_nested(sets.codes, groups):
         return len(sizes) > len(np.unique(groups))
+    if sets.are_ids:
+        return sets.are_subjects or len(sizes) >= FEWEST_IDS
     fewest = MANY_KINDS if sets.amounts is None and sets.unevenness > EVEN else MANY_SETS
-    return sets.are_ids or (len(shared) >= fewest and shared.mean() <= LARGEST_SET)
+    return len(shared) >= fewest and shared.mean() <= LARGEST_SET
 
 
 def _can_hold_out(sets: Sets, groups: np.ndarray) -> bool:

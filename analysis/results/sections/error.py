@@ -89,8 +89,8 @@ def headline(result: Result) -> None:
         column, error, without = result.rests_on
         title += f", but it rests on *{name(column)}*"
         sentences.append(f"""Without *{name(column)}* the error is {percent(error)}
-        ({mistakes_in(without)}). Quote that, unless the column is a real measurement, known before
-        the group is. To leave it out, use {code(setting(exclude=[column]))}.""")
+        ({mistakes_in(without)}). The first figure stands if that column is a real measurement,
+        known before the group is. If not, use {code(setting(exclude=[column]))}.""")
     if interval_is_too_narrow(model):
         sentences.append("""With about as many predictors as rows, plain LDA is so unstable that
         this interval may be too narrow.""")

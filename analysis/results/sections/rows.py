@@ -104,13 +104,13 @@ def _losses(data: Data) -> None:
     used, sentences = len(data.features), []
     if excluded := exclusions(data):
         sentences.append(f"The analysis leaves out {excluded}.")
-    total = used + (data.left_out.kind == "row").sum()
-    if not_cases := total - data.rows_read:
-        sentences.append(f"""{count(not_cases, "row")} {by_number(not_cases, "was", "were")} taken
-        for headings, summaries or remarks ([appendix A1](#reading)).""")
+    total = used + (data.left_out.kind == "row").sum()  # with any summaries and remarks
     if filled := data.losses.filled.sum():
         sentences.append(f"""In {count(filled, "row")}, missing values were filled without looking
         at the groups: {filling(data)}.""")
+    kept = data.losses[data.losses.used > 0]
+    if len(hit := kept.index[kept.dropped + kept.filled > kept.read / 2]):
+        sentences.append(f"Most rows of {groups(hit)} had missing values.")
     if sentences := sentences + _unused_columns(data):
         share = "All" if used == total else f"{used:,} of"
         finding(f"{share} {total:,} rows were used.", " ".join(sentences), section="rows")
