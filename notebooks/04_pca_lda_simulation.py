@@ -52,7 +52,7 @@ from analysis.lessons import (
     tables,
     tally,
 )
-from analysis.studies import paper_b
+from analysis.studies import papers
 from analysis.studies.populations import DESCRIPTIONS, Setting
 from analysis.studies.simulation import simulate
 from analysis.studies.summaries import averages, mean_records, versus
@@ -313,7 +313,7 @@ def middle_95(counts):
     return counts.quantile(0.025, "lower"), counts.quantile(0.975, "higher")
 
 
-published = paper_b.MISTAKES.melt(var_name="method", value_name="published", ignore_index=False)
+published = papers.MISTAKES.melt(var_name="method", value_name="published", ignore_index=False)
 counts = paper[paper.method != "shrinkage_lda"].merge(published.reset_index(), how="left")
 counts["mistakes"] = (counts.left_out * counts.n).round()
 counts["cell"] = "n = " + counts.n.astype(str) + ", p = " + counts.p.astype(str)

@@ -9,8 +9,10 @@ import pytest
 from chapter_runner import published, render, run_cells, words
 from nbformat.v4 import new_code_cell
 
-from analysis import leave_one_out
+from analysis import bootstrap, leave_one_out
 from analysis.paths import CHAPTERS
+from analysis.studies import papers
+from analysis.studies.papers import Verdict
 
 QUICK = {"n_datasets": 8, "study_resamples": 20, "cells": [[30, 10], [30, 30]]}
 UNFINISHED = r"\bnan\b|\binf\b|\\[a-z]{2}|\{[a-z]"
@@ -149,21 +151,51 @@ def test_the_typical_rules_worsen_as_the_formula_says():
     assert list(errors.values()) == pytest.approx(list(found["theory"][list(errors)]), abs=0.04)
 
 
-def as_printed(value):
-    decimals = [f"{value:z.{places}f}" for places in (1, 2, 3, 4, 10)]
-    return {f"{value:g}", f"{value:.0%}", *decimals}
-
-
-def test_each_verdict_points_to_a_section_that_shows_its_evidence():
+def test_each_verdict_points_to_the_section_that_has_its_table_and_figures():
     notebook, found = unedited(6)
     page = render({6: notebook})
-    for sections in found["sections"].values():
-        for number, claims in sections.items():
-            section = page.partition(f'id="section-{number}"')[2].partition('id="section-')[0]
-            shown = set(re.findall(r"-?\d+(?:\.\d+)?%?", words(section).replace("−", "-")))
-            for claim in claims:
-                for value in claim.evidence.select_dtypes("number").to_numpy().flat:
-                    assert as_printed(value) & shown, claim.subject
+    for subject, claim in found["claims"].items():
+        markup = page.partition(f'id="section-{claim["section"]}"')[2].partition('id="section-')[0]
+        section = words(markup).lower()
+        if topic := re.search(r"Tables? \d+|(?<=Conclusion: ).*", subject):
+            assert topic[0].lower() in section, subject
+        if "ordinary coefficients" not in subject:  # its reason gives ratios of the figures
+            assert all(each in section for each in re.findall(r"\d+\.\d+|\d+%", claim["reason"]))
+
+
+def verdicts_on_a(found, *tables):
+    verdicts = found["verdicts"].verdict
+    return [verdicts.filter(like=f"A: {table}").item() for table in tables]
+
+
+RANDOM = ["Table 5", "Tables 6", "Table 7", "Table 12, bootstrap"]
+
+
+def test_paper_as_verdicts():
+    found = unedited(6)[1]
+    assert verdicts_on_a(found, *RANDOM) == [Verdict.FAILED, Verdict.NOISE] * 2
+    assert verdicts_on_a(found, "Table 2", "Table 3, sizes") == [Verdict.REPRODUCED] * 2
+    assert verdicts_on_a(found, "Table 4", "Conclusion") == [Verdict.FAILED] * 2
+    blamed_on_us = found["verdicts"].reason.str.contains("transcription")
+    assert blamed_on_us.sum() == 2 and not blamed_on_us["A: Table 4, confusion table"]
+    # Only a draw from all rows changes the sizes of the groups.
+    runs = found["long_runs"]
+    assert runs["all rows"].tally.drawn.std(axis=1).all()
+    assert not runs["within groups"].tally.drawn.std(axis=1).any()
+
+
+def test_paper_as_verdicts_turn_with_its_figures(monkeypatch):
+    found = unedited(6)[1]
+    short = bootstrap(found["X"], found["y"], 100, seed=1)
+    figures = {
+        "table_5_means": {each: list(short.means[each].mean()) for each in found["y"].unique()},
+        "table_6_coefficients": list(-short.coefficients.LD1.median()),
+        "table_7_accuracies": list(1 - short.replicates.on_resample[:23]),
+        "table_7_mean": 1 - short.estimates.on_resample,
+        "table_12_bootstrap": {1000: 0.017},
+    }
+    monkeypatch.setitem(papers.PUBLISHED, "paper_a", found["paper"] | figures)
+    assert verdicts_on_a(run(6, n_datasets=2)[1], *RANDOM) == [Verdict.NOISE, Verdict.FAILED] * 2
 
 
 def test_each_answer_and_its_mend_are_folded():

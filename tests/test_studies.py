@@ -1,4 +1,4 @@
-"""Known populations, simulations on them, and the verdicts on the papers."""
+"""Known populations, simulations on them, and the verdicts on paper B."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,10 +9,9 @@ import pandas as pd
 import pytest
 
 from analysis import InputError, bootstrap, fit
-from analysis.lessons.excerpt import lesson_table
-from analysis.studies import paper_a, paper_b
-from analysis.studies.claims import Verdict
+from analysis.studies import papers
 from analysis.studies.measures import exact_errors
+from analysis.studies.papers import Verdict
 from analysis.studies.populations import DESCRIPTIONS, Setting
 from analysis.studies.simulation import simulate
 from analysis.studies.summaries import accuracy, averages
@@ -88,63 +87,19 @@ def test_a_measure_that_returns_a_bare_number_is_told_what_to_return():
         simulate(SETTINGS[:1], lambda *_: 0.1, 2, n_jobs=1)
 
 
-@pytest.fixture(scope="module")
-def long_runs():
-    admissions = lesson_table()
-    X, y = admissions.features, admissions.groups
-    return {name: bootstrap(X, y, 10_000, name == "within") for name in ("all", "within")}
-
-
-def verdicts_on_a(runs):
-    claims = paper_a.bootstrap_claims(runs["all"].model, runs)
-    return {key: claim.verdict for key, claim in claims.items()}
-
-
-def test_paper_as_verdicts(long_runs):
-    fitted = paper_a.fit_claims(long_runs["all"].model)
-    assert [key for key, claim in fitted.items() if claim.misprint] == ["formula", "signs"]
-    assert "program" in fitted["confusion"].reason
-    assert "transcription" not in fitted["confusion"].reason
-    found = verdicts_on_a(long_runs)
-    assert [key for key in found if found[key] == Verdict.NOISE] == ["coefficients", "error"]
-    assert {found[key] for key in ("means", "accuracies", "conclusion")} == {Verdict.FAILED}
-
-
-@pytest.mark.parametrize("stratified", [True, False])
-def test_figures_made_as_paper_a_describes_pass_and_others_fail(long_runs, monkeypatch, stratified):
-    model = long_runs["all"].model
-    run = bootstrap(model.features, model.groups, 100, stratified, seed=1)
-    typical = run.coefficients.LD1.median()
-    honest = {
-        "table_5_means": {each: list(run.means[each].mean()) for each in model.means.index},
-        "table_7_accuracies": list(1 - run.replicates.on_resample[:23]),
-        "table_7_mean": 1 - run.estimates.on_resample,
-        "table_6_coefficients": list(typical),
-        "table_11_coefficients": {"B = 1000": list(typical)},
-    }
-    monkeypatch.setattr(paper_a, "PAPER", paper_a.PAPER | honest)
-    found = verdicts_on_a(long_runs)
-    assert found["means"] == found["accuracies"] == found["coefficients"] == Verdict.NOISE
-
-    wrong = {"table_6_coefficients": list(-typical), "table_12_bootstrap": {1000: 0.017}}
-    monkeypatch.setattr(paper_a, "PAPER", paper_a.PAPER | wrong)
-    found = verdicts_on_a(long_runs)
-    assert found["coefficients"] == found["error"] == Verdict.FAILED
-
-
 def verdicts_on_b(**gains):
     """The verdicts if, under each generator, PCA+LDA gains that much in every cell."""
     rows = [
         (generator, n, p, dataset, 0.2 + gain + 0.001 * (-1) ** dataset, 0.2)
         for generator, gain in gains.items()
-        for n, p in [*paper_b.MISTAKES.index, paper_b.WIDE]
+        for n, p in [*papers.MISTAKES.index, papers.WIDE]
         for dataset in range(10)
     ]
     errors = pd.DataFrame(rows, columns=["generator", "n", "p", "dataset", "lda", "pca_lda"])
-    claims = paper_b.conclusions(errors.set_index(["generator", "n", "p", "dataset"]).sort_index())
+    claims = papers.conclusions(errors.set_index(["generator", "n", "p", "dataset"]).sort_index())
 
     def on(*phrases):
-        [verdict] = {each.verdict for each in claims if any(map(each.subject.count, phrases))}
+        [verdict] = {each.verdict for each in claims if any(map(each.statement.count, phrases))}
         return verdict
 
     return [on("does better", "use PCA"), on("much better"), on("comparable"), on("always")]

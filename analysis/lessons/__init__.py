@@ -11,8 +11,7 @@ from typing import Any
 _NAMES_BY_MODULE = {
     "lessons.excerpt": ["lesson_table"],
     "lessons.looks": ["BY_ESTIMATE", "BY_METHOD", "ESTIMATE_LOOKS"],
-    "lessons.study_plots": ["label_grid", "old_and_new_rows"],
-    "lessons.study_tables": ["by_generator", "by_method", "verdicts", "with_errors"],
+    "lessons.study_exhibits": ["by_method", "label_grid", "old_and_new_rows", "with_errors"],
     "models.methods": ["TITLES"],
     "resampling.bootstrap_estimates": ["ESTIMATE_TITLES"],
     "display": ["style", "tables"],

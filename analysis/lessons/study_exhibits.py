@@ -1,12 +1,15 @@
-"""What the figures of chapters 4, 5 and 7 need beyond seaborn: labels, and a slider's frames."""
+"""What the figures and tables of chapters 4, 5 and 7 need beyond seaborn and pandas."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.display import style
+from analysis.display.words import number
 from analysis.models.arrays import Array
+from analysis.models.methods import TITLES
 
 Rows = tuple[Array, Array]  # X and y
 
@@ -52,3 +55,21 @@ def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: fl
     panels[1].set_xlabel("score, scaled to put the fitted means at −1 and +1")
     style.legend(figure, panels[0])
     return figure
+
+
+def with_errors(values: pd.Series, errors: pd.Series, decimals: int = 1) -> pd.Series:
+    """Write rates in per cent, each with its standard error in brackets."""
+    texts = [
+        f"{number(100 * value, decimals)} ({number(100 * error, decimals)})"
+        for value, error in zip(values, errors, strict=True)
+    ]
+    return pd.Series(texts, values.index)
+
+
+def by_method(runs: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Return each method's mean of that column for each n and p, `with_errors`."""
+    columns = {}
+    for method, own in runs.groupby("method", sort=False):
+        values = own.groupby(["n", "p"], sort=False)[column]
+        columns[TITLES[method]] = with_errors(values.mean(), values.sem(), 2)
+    return pd.DataFrame(columns)

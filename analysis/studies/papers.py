@@ -1,18 +1,24 @@
-"""The claims of Hamid, Zainon and Tan (2016), each checked under the same three generators."""
+"""The figures that the two papers print, and the test of paper B's conclusions.
 
-from dataclasses import replace
+Paper A is Obiora-Ilouno, Nwoke and Uzuke (2016), and paper B is Hamid, Zainon and Tan (2016).
+"""
+
+from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import yaml
 
-from analysis.studies.claims import Claim, Verdict, published
+from analysis.paths import DATA
 from analysis.studies.measures import exact_errors
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 from analysis.studies.summaries import contrast, side_by_side
 
-MISTAKES = pd.DataFrame(published("paper_b")["table_1_mistakes"]).set_index(["n", "p"])
+PUBLISHED = yaml.safe_load((DATA / "published.yml").read_bytes())
+MISTAKES = pd.DataFrame(PUBLISHED["paper_b"]["table_1_mistakes"]).set_index(["n", "p"])
 CROWDED = [(30, 30), (100, 90)]  # the cells in which p is closest to n
 COMPARABLE = [(100, 20), (100, 30), (100, 50), (100, 70)]  # where it finds almost no difference
 WIDE = (30, 120)  # for its advice on large p and small n, of which it has no cell
@@ -28,12 +34,19 @@ GENERATORS = {
 }
 OUTCOMES = {1: "holds", 0: "is unclear", -1: "fails"}  # by the sign of a `contrast`
 
-TABLE_1 = Claim(
-    "Table 1, mistakes in nine cells",
-    Verdict.UNCHECKABLE,
-    "The paper gives no generator, seed or group sizes, and each cell is one data set.",
-    MISTAKES,
-)
+
+class Verdict(StrEnum):
+    REPRODUCED = "reproduced"
+    NOISE = "within simulation noise"
+    FAILED = "not reproduced"
+    UNCHECKABLE = "cannot be checked"
+
+
+class Conclusion(NamedTuple):
+    statement: str
+    verdict: Verdict
+    needs: str  # what must be true of a difference in error, in points
+    found: pd.DataFrame  # for each generator, that difference's `min` and `max`, and the `outcome`
 
 
 def true_errors(n_datasets: int, seed: int) -> pd.DataFrame:
@@ -47,8 +60,8 @@ def true_errors(n_datasets: int, seed: int) -> pd.DataFrame:
     return pd.concat(errors, names=["generator"]).sort_index()
 
 
-def conclusions(errors: pd.DataFrame) -> list[Claim]:
-    """Judge each of the paper's conclusions, from the table of `true_errors`."""
+def conclusions(errors: pd.DataFrame) -> list[Conclusion]:
+    """Judge each of paper B's conclusions, from the table of `true_errors`."""
     gain = errors.lda - errors.pca_lda
 
     def gain_in(*cells: tuple[int, int]) -> pd.Series:
@@ -63,19 +76,17 @@ def conclusions(errors: pd.DataFrame) -> list[Claim]:
     by_n = errors.rename_axis(columns="method").stack().unstack("n").dropna()
     better = partial(_judge, measure="gain")
     much_better = partial(better, above=COMPARABLE_GAP)
+    comparable = partial(better, above=-COMPARABLE_GAP, below=COMPARABLE_GAP)
+    always = better("PCA+LDA is always better", gain_in(*MISTAKES.index))
+    if always.verdict == Verdict.UNCHECKABLE:  # one clear exception refutes "always"
+        always = always._replace(verdict=Verdict.FAILED)
     return [
         better("with 30 rows, PCA+LDA does better", with_30_rows),
         much_better("with 30 rows, PCA+LDA does much better", with_30_rows),
         much_better("with 100 rows, PCA+LDA does much better at p = 10", gain_in((100, 10))),
         much_better("with 100 rows, PCA+LDA does much better at p = 90", gain_in((100, 90))),
-        _judge(
-            "with 100 rows, the two are comparable at the other p",
-            gain_in(*COMPARABLE),
-            "gain",
-            above=-COMPARABLE_GAP,
-            below=COMPARABLE_GAP,
-        ),
-        _without_exception(better("PCA+LDA is always better", gain_in(*MISTAKES.index))),
+        comparable("with 100 rows, the two are comparable at the other p", gain_in(*COMPARABLE)),
+        always,
         _judge("LDA gets worse as p nears n", rise("lda"), "rise"),
         _judge("PCA+LDA gets worse as p nears n", rise("pca_lda"), "rise"),
         _judge("both do better with more rows", by_n[30] - by_n[100], "fall", in_most=True),
@@ -91,7 +102,7 @@ def _judge(
     above: float = 0,
     below: float = 1,
     in_most: bool = False,
-) -> Claim:
+) -> Conclusion:
     """Judge a claim that a mean difference in error lies between `above` and `below`.
 
     The index of `differences` has the generator, the cell and the data set. Under one generator,
@@ -102,18 +113,11 @@ def _judge(
     over, under = contrast(differences - above, cells), contrast(below - differences, cells)
     signs = np.minimum(over.sign, under.sign).groupby("generator")
     points = (100 * differences.groupby(cells).mean()).groupby("generator")
-
-    evidence = points.agg(["min", "max"]).loc[list(GENERATORS)]
-    evidence["outcome"] = (np.sign(signs.sum()) if in_most else signs.min()).map(OUTCOMES)
-    evidence["needs"] = f"a {measure} above {100 * above:g}"
-    if below < 1:
-        evidence["needs"] = f"a {measure} within ±{100 * below:g}"
-    elif in_most:
-        evidence["needs"] += ", mostly"
-    reason = _in_words(evidence.outcome)
-    if evidence["max"].max() < 100 * above:
-        reason += f" The {measure} is at most {evidence['max'].max():.1f} points."
-    return Claim(f"Conclusion: {statement}", _verdict(set(evidence.outcome)), reason, evidence)
+    found = points.agg(["min", "max"]).loc[list(GENERATORS)]
+    found["outcome"] = (np.sign(signs.sum()) if in_most else signs.min()).map(OUTCOMES)
+    limit = f"above {100 * above:g}" if below == 1 else f"within ±{100 * below:g}"
+    needs = f"a {measure} {limit}, mostly" if in_most else f"a {measure} {limit}"
+    return Conclusion(statement, _verdict(set(found.outcome)), needs, found)
 
 
 def _verdict(outcomes: set[str]) -> Verdict:
@@ -122,25 +126,3 @@ def _verdict(outcomes: set[str]) -> Verdict:
     if outcomes == {"fails"}:
         return Verdict.FAILED
     return Verdict.UNCHECKABLE if "fails" in outcomes else Verdict.NOISE
-
-
-def _in_words(outcomes: pd.Series) -> str:
-    if outcomes.nunique() == 1:
-        return f"It {outcomes.iloc[0]} under all three generators."
-    clauses = [
-        f"{outcome} under *{'* and *'.join(own.index)}*"
-        for outcome, own in outcomes.groupby(outcomes, sort=False)
-    ]
-    return f"It {', '.join(clauses[:-1])}, and {clauses[-1]}."
-
-
-def _without_exception(claim: Claim) -> Claim:
-    """Judge a claim that says "always", which one clear exception refutes."""
-    if claim.verdict != Verdict.UNCHECKABLE:
-        return claim
-    ties = sum(MISTAKES.lda == MISTAKES.pca_lda)
-    reason = (
-        f"{claim.reason} “Always” allows no exception, and the paper's own Table 1 has a tie in "
-        f"{ties} of its {len(MISTAKES)} cells."
-    )
-    return replace(claim, verdict=Verdict.FAILED, reason=reason)
