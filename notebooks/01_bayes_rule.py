@@ -86,16 +86,18 @@ posterior = weighted.div(weighted.sum(axis=1), axis=0)
 # %%
 _, (top, bottom) = style.canvas(2, height=1.7, across=1, sharex=True)
 sns.lineplot(weighted, ax=top).set(ylabel="prior × density", ylim=(0, None))
-sns.lineplot(posterior, ax=bottom, legend=False).set(ylabel="posterior", yticks=[0, 0.5, 1])
-top.fill_between(values, weighted.min(axis=1), color="grey", alpha=0.35, linewidth=0)
+sns.lineplot(posterior, ax=bottom, legend=False).set(ylabel="posterior")
+bottom.set_yticks([0, 0.5, 1])
+top.fill_between(values, weighted.min(axis=1), color="grey", alpha=0.35, lw=0)
 crossings = values[1:][np.diff(posterior["group 1"] > 0.5)]
 for crossing in crossings:
     top.axvline(crossing, color="black", linewidth=1)
     bottom.axvline(crossing, color="black", linewidth=1)
 figure(
     top,
-    """Where should the line go? Where the weighted densities cross (top), and so each
-    posterior is one half (bottom). The shaded area is the chance of a mistake.""",
+    """Where should the line go? Where the weighted densities cross (top), and so
+    each posterior is one half (bottom). The shaded area is the chance of a
+    mistake.""",
     alt="Two overlapping bell curves above two S-shaped curves.",
     number="1.1",
 )
@@ -218,7 +220,7 @@ say(f"Those three coefficients and zero {agreement(fitted[3:], 0)}.")
 
 # %%
 def linear_rule(covariance, shares):
-    """Return a function of the cases that is positive where the rule chooses group 1."""
+    """Return a function of x that is positive where group 1 is chosen."""
     w = np.linalg.solve(covariance, means[0] - means[1])
     cut_off = np.log(shares[1] / shares[0])
     return lambda x: (x - means.mean(axis=0)) @ w - cut_off
@@ -229,7 +231,8 @@ def linear_rule(covariance, shares):
 
 # %%
 rule = linear_rule(covariance, shares)
-functions = x @ inverse @ means.T - (means @ inverse * means).sum(axis=1) / 2 + np.log(shares)
+constants = np.log(shares) - (means @ inverse * means).sum(axis=1) / 2
+functions = x @ inverse @ means.T + constants
 
 # %% tags=["prose"]
 say(f"""The log odds from the densities, from equation (1.6) and from our rule
@@ -294,7 +297,8 @@ bayes_error = shares @ norm.cdf(np.array([c, -c]) / distance - distance / 2)
 
 # %%
 actual = random.choice(2, size=500_000, p=shares)
-cases = means[actual] + random.normal(size=(len(actual), 2)) @ np.linalg.cholesky(covariance).T
+noise = random.normal(size=(len(actual), 2)) @ np.linalg.cholesky(covariance).T
+cases = means[actual] + noise
 wrong = (rule(cases) > 0) != (actual == 0)
 
 # %% tags=["prose"]

@@ -72,7 +72,7 @@ _ = parameters.check(priors=priors, seed=seed)
 lesson = lesson_table(table, group, features, **reading)
 X, y = lesson.features, lesson.groups
 sizes = y.groupby(y).size()
-n, K = len(X), len(sizes)
+n, p, K = len(X), X.shape[1], len(sizes)
 
 # %% tags=["prose"]
 bundled = lesson_table()
@@ -97,13 +97,13 @@ say(f"""{name(lesson.note)} From *{name(lesson.name)}* we take {X.shape[1]} pred
 # %%
 shown = table_plots.tidy(X, y)
 dots = {"s": 15, "linewidth": 0, "alpha": 0.8}
-looks = {"height": 6 / X.shape[1], "plot_kws": dots, "diag_kws": {"cut": 2}}
-grid = sns.pairplot(shown, hue="group", markers=style.markers(K), corner=True, **looks)
+looks = {"markers": style.markers(K), "plot_kws": dots, "diag_kws": {"cut": 2}}
+grid = sns.pairplot(shown, hue="group", corner=True, height=6 / p, **looks)
 figure(
     table_plots.compact(grid),
-    """Which predictors tell the groups apart? Each case is one mark in every scatter plot.
-    The curves show how each predictor is spread within each group.""",
-    alt="A grid of scatter plots, one for each pair of predictors, coloured by group.",
+    """Which predictors tell the groups apart? Each case is one mark in every
+    scatter plot. The curves show each predictor's spread within each group.""",
+    alt="A scatter plot for each pair of predictors, coloured by group.",
     number="2.1",
 )
 
@@ -177,7 +177,7 @@ prior = lesson.prior(priors)  # by default, sizes / n
 
 
 def fit_rule(X, y):
-    """Return the slopes (predictors by groups) and the constants of equation (2.2)."""
+    """Return the slopes (p by K) and the constants of equation (2.2)."""
     offsets = group_means(X, y) - X.mean()
     slopes = np.linalg.solve(pooled_covariance(X, y), offsets.T)
     constants = np.log(prior) - (offsets * slopes.T).sum(axis=1) / 2
@@ -192,10 +192,10 @@ def fit_rule(X, y):
 
 # %%
 def classify(X, y, new):
-    """Fit the rule to X and y. Return the group and the posteriors of each new row."""
+    """Fit the rule to X and y. Return each new row's group and posteriors."""
     slopes, constants = fit_rule(X, y)
     functions = (new - X.mean()) @ slopes + constants
-    posterior = pd.DataFrame(softmax(functions, axis=1), new.index, slopes.columns)
+    posterior = pd.DataFrame(softmax(functions, axis=1), new.index, means.index)
     predicted = functions.idxmax(axis=1)
     return pd.Series(predicted, new.index), posterior
 
@@ -236,10 +236,10 @@ helper's {agreement(posterior, model.posterior(X)[means.index])}, and we choose 
 # %%
 centred, offsets = X - X.mean(), means - X.mean()
 between = (offsets.T * sizes) @ offsets / (K - 1)
-eigenvalues, eigenvectors = eigh(between, pooled)  # smallest first, and scaled so that w'Sw = 1
+eigenvalues, eigenvectors = eigh(between, pooled)  # smallest first; w'Sw = 1
 ld1 = pd.Series(eigenvectors[:, -1], X.columns)
-if offsets.iloc[-1] @ ld1 < offsets.iloc[0] @ ld1:  # the sign is free: put the last group higher
-    ld1 = -ld1
+if offsets.iloc[-1] @ ld1 < offsets.iloc[0] @ ld1:
+    ld1 = -ld1  # the sign is free, so we put the last group higher
 scores = centred @ ld1
 
 # %% [markdown]
@@ -249,11 +249,12 @@ scores = centred @ ld1
 strips = {"data": shown.assign(score=scores), "x": "score", "y": "group"}
 _, (axes,) = style.canvas(height=0.7 + 0.8 * K)
 sns.swarmplot(**strips, hue="group", size=4.5, warn_thresh=1, ax=axes)
-sns.pointplot(**strips, errorbar=None, color="black", ls="", marker="|", ms=28, mew=1, ax=axes)
+bars = {"color": "black", "linestyle": "", "marker": "|", "ms": 28, "mew": 1}
+sns.pointplot(**strips, errorbar=None, ax=axes, **bars)
 axes.set(xlabel="score on LD1", ylabel="")
 figure(
     axes,
-    "How far apart are the groups? Each case's score, with a bar at each group's mean.",
+    "How far apart are the groups? Each case's score, and a bar at each mean.",
     alt="A strip of dots for each group, along one axis of scores.",
     number="2.2",
 )
@@ -321,13 +322,14 @@ if wrong.any():
 # finds the pair on which LDA makes the fewest mistakes, and then we fit our own rule to that pair.
 
 # %%
-pairs = [X[list(two)] for two in combinations(gaps.sort_values(ascending=False).index, 2)]
+ranked = gaps.sort_values(ascending=False).index
+pairs = [X[list(two)] for two in combinations(ranked, 2)]
 pair = min(pairs, key=lambda two: fit(two, y, priors=prior).apparent_error)
 flat_wrong = classify(pair, y, pair)[0] != y
 
 # %% tags=["prose"]
 figure(
-    table_plots.regions(pair, y, lambda new: classify(pair, y, new)[0], flat_wrong),
+    table_plots.regions(pair, y, lambda new: classify(pair, y, new)[0]),
     f"""Can straight lines sort the groups? Each mark is one of {count(n, case)}, and each tint
     shows where a rule fitted to these two measurements chooses that group. It gets
     {flat_wrong.sum() or "none"} wrong.""",
@@ -425,7 +427,8 @@ Once the slopes are divided by {significant(multiple, 4)}, they and the standard
 # %%
 wilks = 1 / np.prod(1 + eigenvalues * (K - 1) / (n - K))
 design = sm.add_constant(pd.get_dummies(y, drop_first=True).to_numpy(float))
-manova = sm.MANOVA(Z, design).mv_test([("group", np.eye(K)[1:])])  # all but the constant
+group_terms = np.eye(K)[1:]  # picks out all the terms but the constant
+manova = sm.MANOVA(Z, design).mv_test([("group", group_terms)])
 test = manova["group"]["stat"].loc["Wilks' lambda"]
 
 # %% tags=["prose"]

@@ -88,8 +88,10 @@ def fit_rule(x, actual):
     groups, codes = np.unique(actual, return_inverse=True)
     means = np.array([x[actual == k].mean(axis=0) for k in groups])
     residuals = x - means[codes]
-    slopes = np.linalg.pinv(residuals.T @ residuals / (len(x) - len(groups))) @ means.T
-    constants = np.log(prior.to_numpy()[groups]) - (means * slopes.T).sum(axis=1) / 2
+    pooled = residuals.T @ residuals / (len(x) - len(groups))
+    slopes = np.linalg.pinv(pooled) @ means.T
+    log_prior = np.log(prior.to_numpy()[groups])
+    constants = log_prior - (means * slopes.T).sum(axis=1) / 2
     return lambda new: groups[(new @ slopes + constants).argmax(axis=1)]
 
 
@@ -107,7 +109,7 @@ pools = members if stratified else [np.concatenate(members)]
 
 
 def draw(random):
-    """Return one resample's row numbers. Each is a roll of a die with a face for each row."""
+    """Return one resample's row numbers, each by a roll of a many-sided die."""
     picks = [pool[(random.random(len(pool)) * len(pool)).astype(int)] for pool in pools]
     rows = np.concatenate(picks)
     return rows if len(set(actual[rows])) == K else draw(random)  # a rule needs every group
@@ -165,7 +167,7 @@ def picture(b):
     def choose(new):
         return prior.index[flat(((new - two.mean()) / two.std()).to_numpy())]
 
-    return table_plots.one_resample(two, y, choose, times[b])
+    return table_plots.regions(two, y, choose, times[b])
 
 
 slider(
@@ -189,27 +191,30 @@ slider(
 # %%
 on_resample = (wrong * times).sum(axis=1) / times.sum(axis=1)
 on_original = wrong.mean(axis=1)
-scores = pd.DataFrame({"on the resample": on_resample, "on the original rows": on_original})
+scores = pd.DataFrame({"on_resample": on_resample, "on_original": on_original})
 
 # %% [markdown]
 # Seaborn wants a tidy table, with one score in each row. It then draws a histogram for each way of
 # scoring. The bars are one mistake in $n$ wide.
 
 # %%
-tidy = scores.melt(var_name="scored", value_name="error", ignore_index=False)
-colours = [ESTIMATE_LOOKS[key]["color"] for key in ("on_resample", "on_original")]
+titled = scores.rename(columns=ESTIMATE_TITLES)
+tidy = titled.melt(var_name="scored", value_name="error", ignore_index=False)
+colours = [ESTIMATE_LOOKS[key]["color"] for key in scores]
+by_score = {"hue": "scored", "palette": colours}
 edges = np.arange(tidy.error.min() - 0.5 / n, tidy.error.max() + 1 / n, 1 / n)
-grid = sns.FacetGrid(tidy, col="scored", hue="scored", palette=colours, height=2.7)
-grid.map(sns.histplot, "error", bins=edges, stat="percent").set_titles("Scored {col_name}")
-grid.refline(x=a, color="black", linestyle=":").set_ylabels("per cent of resamples")
+grid = sns.FacetGrid(tidy, col="scored", height=2.7, **by_score)
+grid.map(sns.histplot, "error", bins=edges, stat="percent")
+grid.set_titles("Scored {col_name}").set_ylabels("per cent of resamples")
 for panel, mean in zip(grid.axes.flat, scores.mean(), strict=True):
     panel.axvline(mean, color="black", linewidth=1)
+    panel.axvline(a, color="black", linestyle=":")
     style.as_percent(panel.xaxis)
 figure(
     grid,
-    """How much does the error vary from one resample to the next? The solid lines are the
-    means, and the dotted one is the apparent error.""",
-    alt="Two histograms of error rates, each with lines at its mean and at the apparent error.",
+    """How much does the error vary from one resample to the next? The solid
+    lines are the means, and the dotted one is the apparent error.""",
+    alt="Two histograms of error rates, each with two vertical lines.",
     number="3.2",
 )
 
@@ -245,8 +250,8 @@ corrected = np.clip(a + optimism, 0, 1)
 # $$
 
 # %%
-left_out_tests = pd.DataFrame(wrong).where(times == 0).astype(float)  # blank if the row was drawn
-E = left_out_tests.mean().mean()
+fair = pd.DataFrame(wrong, dtype=float).where(times == 0)  # blank where drawn
+E = fair.mean().mean()
 e632 = 0.368 * a + 0.632 * E
 
 
@@ -355,18 +360,17 @@ say(f"""{cause} {percent(memorised[".632"], 0)}, while $E$ is
 # %%
 wobble = scores.sem()
 steps = np.unique(np.geomspace(min(10, len(scores)), len(scores), 30).round())
-stacks = pd.concat([tidy[tidy.index < b].assign(B=b) for b in steps], ignore_index=True)
-axes = sns.lineplot(
-    stacks, x="B", y="error", hue="scored", style="scored", palette=colours, errorbar=("se", 2)
-)
-axes.set(xlabel="number of resamples B (log scale)", ylabel="mean error", xscale="log")
+stacks = pd.concat([tidy[tidy.index < b].assign(B=b) for b in steps])
+lines = {"style": "scored", "errorbar": ("se", 2), **by_score}
+axes = sns.lineplot(stacks.reset_index(), x="B", y="error", **lines)
+axes.set(xscale="log", xlabel="resamples B (log scale)", ylabel="mean error")
 axes.xaxis.set_major_formatter("{x:,.0f}")
 style.as_percent(axes.yaxis)
 figure(
     axes,
-    """Have the estimates settled? Each line is the mean of the first $B$ resamples, in a band
-    of two Monte Carlo standard errors on either side.""",
-    alt="Two lines of mean error against the number of resamples, inside narrowing bands.",
+    """Have the estimates settled? Each line is the mean of the first $B$
+    resamples, in a band of two Monte Carlo standard errors on either side.""",
+    alt="Mean errors against the number of resamples, inside narrowing bands.",
     number="3.3",
 )
 
@@ -388,19 +392,21 @@ limits = standardised.quantile([0.025, 0.975]).T
 whole_table = result.model.coefficients.LD1 * result.model.deviations
 
 # %% [markdown]
-# Seaborn knows the percentile interval as `"pi"`.
+# Seaborn knows this interval as `"pi"`, and takes the middle 95% unless told otherwise.
 
 # %%
-_, (axes,) = style.canvas(height=0.9 + 0.3 * X.shape[1])
-named = standardised.set_axis(table_plots.labels(X.columns), axis=1)
-sns.pointplot(named, orient="h", errorbar=("pi", 95), color="C0", marker="", ls="", ax=axes)
-sns.scatterplot(x=whole_table.to_numpy(), y=named.columns, color="black", zorder=3, ax=axes)
+predictors = table_plots.labels(X.columns)
+_, (axes,) = style.canvas(height=0.9 + 0.3 * len(predictors))
+bars = {"orient": "h", "color": "C0", "marker": "", "linestyle": "", "ax": axes}
+sns.pointplot(standardised.set_axis(predictors, axis=1), errorbar="pi", **bars)
+axes.plot(whole_table, predictors, "o", color="black")
 axes.axvline(0, color="grey", linewidth=1)
-axes.set(xlabel="standardised coefficient on LD1", ylabel="", ylim=(X.shape[1] - 0.5, -0.5))
+axes.set(xlabel="standardised coefficient on LD1", ylim=(len(predictors) - 0.5, -0.5))
 figure(
     axes,
-    "Which coefficients can we be sure of? The whole table's (dots), and their intervals.",
-    alt="A dot and a horizontal bar for each predictor, beside a vertical line at zero.",
+    """Which coefficients can we be sure of? The whole table's (dots), and their
+    intervals.""",
+    alt="A dot and a horizontal bar for each predictor, beside a line at zero.",
     number="3.4",
 )
 

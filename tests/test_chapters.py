@@ -351,9 +351,10 @@ def test_the_drawn_boundary_is_where_the_choice_changes():
         return np.where(new.v > 0.2 + 0.5 * new.u, "above", "below")
 
     y = pd.Series(choose(pair))
-    axes = table_plots.regions(pair, y, choose, y != y)
-    lines = [each for each in axes.collections if not each.filled]
-    u, v = np.concatenate([each.get_paths()[0].vertices for each in lines]).T
+    [line] = [each for each in table_plots.regions(pair, y, choose).patches if not each.get_fill()]
+    u, v = (
+        np.concatenate([points for points, _ in line.get_path().iter_segments()]).reshape(-1, 2).T
+    )
     assert np.ptp(u) > 0.9 and v == pytest.approx(0.2 + 0.5 * u, abs=0.005)
 
 

@@ -44,7 +44,3 @@ def __getattr__(name: str) -> Any:
     if hasattr(module, name):
         return getattr(module, name)
     return import_module(f"{home}.{name}")  # a file of that folder
-
-
-def __dir__() -> list[str]:
-    return __all__

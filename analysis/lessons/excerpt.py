@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -48,17 +47,15 @@ class Excerpt:
             shares.loc[group] = list(priors.values())[position]
         return shares / shares.sum()
 
-    def to_csv(self, path: str | PathLike[str]) -> None:
+    def to_csv(self, path: str | Path) -> None:
         """Save just these rows and columns, for `lesson_table` to read back."""
         table = pd.concat([self.groups.map(guarded), self.features], axis=1)
         table = table.rename(index=guarded, columns=guarded)
-        table.to_csv(
-            path, index_label=f"{SAVED_MARK}{self.features.index.name}", encoding="utf-8-sig"
-        )
+        table.to_csv(path, index_label=f"{SAVED_MARK}{table.index.name}", encoding="utf-8-sig")
 
 
 def lesson_table(
-    table: str | PathLike[str] | None = None,
+    table: str | Path | None = None,
     group: str = "group",
     features: list[str] | None = None,
     **reading: Any,
@@ -123,20 +120,16 @@ def _pick_predictors(features: pd.DataFrame, groups: pd.Series) -> list[str]:
     residuals = scaled - scaled.groupby(codes).transform("mean")
     most = np.clip((len(groups) - groups.nunique()) // ROWS_A_PREDICTOR, 2, LESSON_PREDICTORS)
     names: list[str] = []
-    basis = np.empty((len(groups), 0))  # orthonormal, and spans the residuals of those picked
     two_valued = features.nunique() <= 2
     for name in two_valued.sort_values(kind="stable").index:
         if len(names) >= (2 if two_valued[name] else most):
             break
-        residual = residuals[name].to_numpy()
-        rest = residual - basis @ (basis.T @ residual)
-        if rest @ rest <= UNEXPLAINED_SHARE * (residual @ residual):
-            continue
-        at_mode = pd.crosstab(features[name].to_numpy(), codes).max().sum()
-        if len(groups) - at_mode < min(VARYING_ROWS, len(groups) / 2):
-            continue
-        names.append(name)
-        basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+        residual, earlier = residuals[name].to_numpy(), residuals[names].to_numpy()
+        rest = residual - earlier @ np.linalg.lstsq(earlier, residual)[0]
+        off_mode = len(groups) - pd.crosstab(features[name].to_numpy(), codes).max().sum()
+        is_new = rest @ rest > UNEXPLAINED_SHARE * (residual @ residual)
+        if is_new and off_mode >= min(VARYING_ROWS, len(groups) / 2):
+            names.append(name)
     if len(names) < 2:
         raise InputError(
             "The lessons need two predictors that vary within the groups, and not in step with "
@@ -157,11 +150,8 @@ def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
         for noun, (used, whole) in sizes.items()
         if used < whole
     ]
-    sentences = []
-    if parts:
-        sentences.append(
-            f"This lesson uses a part of the table that suits work by hand: {' and '.join(parts)}."
-        )
+    opening = "This lesson uses a part of the table that suits work by hand"
+    sentences = [f"{opening}: {' and '.join(parts)}."] if parts else []
     if data.gaps == "fill":
         sentences.append("Missing values were filled without looking at the groups.")
     if data.clusters is not None and data.clusters.iloc[rows].duplicated().any():

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from analysis.display.output import publish, unindented
+from analysis.display.output import in_plain_types, publish, unindented
 
 ANSWER_STEP = 0.001  # answers are compared to three decimal places
 CORRECT = "Correct."
@@ -38,13 +38,12 @@ def solution(
     mistakes: what to tell a student who gives one of these values. `hint` is for any other.
     """
     text, working = unindented(markdown), cleandoc(working)
-    key = None
-    if answer is not None:
-        answer = float(answer)
-        key = _key(answer, mistakes or {}, hint)
+    key = None if answer is None else _key(float(answer), mistakes or {}, hint)
     code = f"```python\n{working}\n```\n\n" if working else ""
     folded = f"<details><summary>Solution</summary>\n\n{code}{text}\n\n</details>"
-    publish("solution", folded, markdown=text, working=working, answer=answer, key=key)
+    publish(
+        "solution", folded, markdown=text, working=working, answer=in_plain_types(answer), key=key
+    )
 
 
 def answer_cell(number: str, key: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
 from analysis.display import style
@@ -20,10 +21,8 @@ from analysis.models.arrays import Array
 FEW_VALUES = 10  # a predictor with no more than these piles its marks on one another
 LABEL_LENGTH = 24  # characters, so that a label beside a plot leaves room for the plot
 PAIRPLOT_WIDTH = 66  # characters of a label that fit across all the panels
-REGION_GRID = 240  # points along each axis at which a rule is asked for its choice
+REGION_GRID = 400  # points along each axis at which a rule is asked for its choice
 REGION_BLUR = 3  # grid steps over which the staircase of those choices is smoothed
-
-Choose = Callable[[pd.DataFrame], Any]  # gives the group of each row
 
 # Seaborn measures labels in matplotlib's font, which lacks some scripts. The figure is shown as
 # SVG, for which the browser finds another font.
@@ -63,33 +62,38 @@ def compact(grid: Any) -> Any:
     return grid
 
 
-def regions(pair: pd.DataFrame, y: pd.Series, choose: Choose, wrong: pd.Series) -> Axes:
-    """Draw the rows on two predictors, over a rule's regions, and ring those that are wrong."""
-    axes, points = _plane(pair)
-    codes, groups = pd.factorize(y, sort=True)
-    for k, group in enumerate(labels(groups)):
-        axes.plot(*points[codes == k].T, label=group, **style.dots(k, markersize=6))
-    if wrong.any():
-        axes.plot(*points[wrong].T, "o", color=style.INK, mfc="none", ms=13, label="misclassified")
-    _tint(axes, pair.columns, groups, choose)
-    axes.legend()
-    return axes
+def regions(
+    pair: pd.DataFrame, y: pd.Series, choose: Callable[..., Any], times: Array | None = None
+) -> Axes:
+    """Draw the rows on two predictors, over the regions in which a rule chooses each group.
 
-
-def one_resample(pair: pd.DataFrame, y: pd.Series, choose: Choose, times: Array) -> Axes:
-    """Draw the rows on two predictors, sized by the times drawn, over a rule's regions."""
-    axes, points = _plane(pair)
+    `choose` gives the group of each row of a table, so the picture follows any change to the rule.
+    The rule's mistakes are ringed; or else the marks show the `times` that each row was drawn.
+    """
+    _, (axes,) = style.canvas(height=3.7)
+    points, titles = _jittered(pair, longest=2 * LABEL_LENGTH)
     codes, groups = pd.factorize(y, sort=True)
+    drawn = np.ones(len(y)) if times is None else times
     for k, group in enumerate(labels(groups)):
         own = codes == k
-        axes.plot(*points[own & (times == 1)].T, label=group, **style.dots(k))
-        axes.plot(*points[own & (times == 2)].T, **style.dots(k, markersize=7.5))
-        axes.plot(*points[own & (times > 2)].T, **style.dots(k, markersize=10))
-        hollow = style.dots(k, markerfacecolor="none", markeredgewidth=1, alpha=1)
-        axes.plot(*points[own & (times == 0)].T, **hollow)
-    axes.plot([], [], "o", color=style.GREY, markerfacecolor="none", label="left out")
-    _tint(axes, pair.columns, groups, choose)
+        axes.plot(*points[own & (drawn == 1)].T, label=group, **style.dots(k, markersize=5.5))
+        axes.plot(*points[own & (drawn == 2)].T, **style.dots(k, markersize=8))
+        axes.plot(*points[own & (drawn > 2)].T, **style.dots(k, markersize=10.5))
+        axes.plot(*points[own & (drawn == 0)].T, **style.dots(k, mfc="none", markeredgewidth=1))
+    if times is not None:
+        axes.plot([], [], "o", color=style.GREY, mfc="none", label="left out")
+    elif (wrong := choose(pair) != y).any():
+        axes.plot(*points[wrong].T, "o", color=style.INK, mfc="none", ms=13, label="misclassified")
+    axes.set(xlabel=titles[0], ylabel=titles[1])
     axes.legend()
+
+    across, up = (np.linspace(*ends, REGION_GRID) for ends in (axes.get_xlim(), axes.get_ylim()))
+    grid = np.stack(np.meshgrid(across, up, indexing="ij"), axis=-1).reshape(-1, 2)
+    chosen = groups.get_indexer(choose(pd.DataFrame(grid, columns=pair.columns)))
+    won = np.eye(len(groups))[chosen.reshape(REGION_GRID, REGION_GRID)]
+    shares = gaussian_filter(won, (REGION_BLUR, REGION_BLUR, 0), mode="nearest")
+    smooth = RegularGridInterpolator((across, up), shares, bounds_error=False, fill_value=None)
+    style.shade_regions(axes, smooth)
     return axes
 
 
@@ -112,28 +116,3 @@ def _jittered(X: pd.DataFrame, longest: int) -> tuple[Array, list[str]]:
             points[:, j] += np.diff(values).min() * random.uniform(-0.3, 0.3, len(X))
             titles[j] += " (jittered)"
     return points, titles
-
-
-def _plane(pair: pd.DataFrame) -> tuple[Axes, Array]:
-    """Return empty axes for two predictors, and where to draw the rows on them."""
-    _, (axes,) = style.canvas(height=3.7)
-    points, (across, up) = _jittered(pair, longest=2 * LABEL_LENGTH)
-    axes.set(xlabel=across, ylabel=up)
-    return axes, points
-
-
-def _tint(axes: Axes, columns: pd.Index, groups: Any, choose: Choose) -> None:
-    """Tint the part of the axes in which each group is chosen.
-
-    Only the rule's choices are used, so the picture follows any change to how it decides.
-    """
-    across, up = (np.linspace(*ends, REGION_GRID) for ends in (axes.get_xlim(), axes.get_ylim()))
-    grid = np.stack(np.meshgrid(across, up), axis=-1)
-    chosen = groups.get_indexer(choose(pd.DataFrame(grid.reshape(-1, 2), columns=columns)))
-    won = chosen.reshape(grid.shape[:2]) == np.arange(len(groups))[:, None, None]
-    shares = gaussian_filter(won.astype(float), (0, REGION_BLUR, REGION_BLUR), mode="nearest")
-    for k, share in enumerate(shares):
-        lead = share - np.delete(shares, k, axis=0).max(axis=0)
-        axes.contourf(across, up, lead, [0, np.inf], colors=[style.colour(k)], alpha=0.1)
-        if lead.min() < 0 < lead.max():
-            axes.contour(across, up, lead, [0], colors=style.GREY, linewidths=0.8)
