@@ -64,19 +64,18 @@ def in_full(command: str) -> str:
 @contextmanager
 def as_commands(parameters: Parameters, arguments: Namespace) -> Iterator[None]:
     """Within this block, advice is a command that repeats the run with these arguments."""
-    values = parameters.changed(Parameters.model_fields)
-    in_file = validate(read_file(arguments.params)) if arguments.params else DEFAULTS
-    overridden = [name for name, value in parameters if value != getattr(in_file, name)]
-    awkward = [name for name in values if name not in overridden and not _fits(values[name])]
-    if awkward:  # the file stays in the command, so all that overrode it must do so again
-        values = parameters.pick(name for name in [*values, *overridden] if name not in awkward)
+    values, params = parameters.changed(Parameters.model_fields), None
+    if arguments.params and not all(map(_fits, values.values())):
+        params = arguments.params.resolve()  # it stays, with whatever overrode it
+        in_file = validate(read_file(params))
+        values = parameters.pick(k for k, value in parameters if value != getattr(in_file, k))
     program, *flags = _program()
     run = {
         "program": program,
         "flags": flags,
         "folder": Path.cwd().resolve(),
         "parameters": values,
-        "params": arguments.params.resolve() if awkward else None,
+        "params": params,
         "output": arguments.output.resolve() if arguments.output else None,
         "worksheets": arguments.worksheets,
     }
@@ -102,10 +101,7 @@ def _program() -> list[str]:
         return [PROGRAM]
     if script:
         return [script]
-    python = Path(sys.executable).name
-    if shutil.which(python) != sys.executable:
-        python = sys.executable
-    return [python, "-P", "-m", "analysis.report.command"]  # -P ignores a user's own analysis.py
+    return [sys.executable, "-P", "-m", "analysis.report.command"]  # -P ignores any analysis.py
 
 
 def _program_and_files(run: Mapping[str, Any], public: bool) -> list[str]:

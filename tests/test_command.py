@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from unittest import mock
@@ -19,7 +18,6 @@ import pandas as pd
 import psutil
 import pytest
 from chapter_runner import words
-from tqdm import tqdm
 
 from analysis import fit, leave_one_out, read_table
 from analysis.paths import ADMISSIONS, CHAPTERS, HOME
@@ -168,12 +166,12 @@ def test_a_full_disk_leaves_the_earlier_report(earlier, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("when", ["before the kernel starts", "in a cell"])
-def test_a_full_disk_of_temporary_files_is_named(earlier, capsys, monkeypatch, when):
+def test_a_full_disk_is_named(earlier, capsys, monkeypatch, when):
     if when == "in a cell":
         notebook = chapters.load(CHAPTERS[1])
         notebook.cells.insert(0, nbformat.v4.new_code_cell("raise OSError(28, 'No space')"))
         monkeypatch.setattr(chapters, "load", lambda *_: notebook)
-        place = tempfile.gettempdir()
+        place = "out"
     else:
         unusable = FileNotFoundError(errno.ENOENT, "No usable temporary directory in ['/tmp']")
         monkeypatch.setattr(kernels, "gettempdir", mock.Mock(side_effect=unusable))
@@ -192,24 +190,35 @@ def test_a_kernel_that_cannot_start_says_why(earlier, capsys, monkeypatch):
 
 @pytest.mark.parametrize(("system", "status"), [("posix", 0), ("windows", 0), ("windows", 1)])
 def test_a_finished_kernels_process_id_is_not_signalled(monkeypatch, system, status):
-    kernel = kernels._Kernel(kernels.Job("Results", None, {}), 1, None, None)
+    kernel = kernels.Kernel("Results", None, {}, None)
     kernel.process = subprocess.Popen([sys.executable, "-c", f"raise SystemExit({status})"])
     kernel.process.wait()
     monkeypatch.setattr(os, "kill", signalled := mock.Mock())
     monkeypatch.setattr(os, "killpg", signalled)
     if system == "windows":
         monkeypatch.delattr(os, "killpg")
-    kernel.kill()
+    kernel.stop()
     assert not signalled.called
 
 
 def test_progress_reaches_a_log_and_printed_lines_arrive_whole(capsys, monkeypatch):
     monkeypatch.setattr(kernels, "QUIET_SECONDS", -1)
-    relay = kernels.Relay("Results", tqdm(disable=True), echo=True)
-    for text in ["50 ro", "ws\n", "\rbootstrap: 40%|## | 2/5", "\r     \r", "end\n"]:
-        relay.write(text)
-        relay.flush()
+    kernel = kernels.Kernel("Results", None, {}, Path())
+    for text in ["50 ro", "ws\n", "\rbootstrap: 40%|## | 2/5 [00:02]", "\r     \r", "\r  \rend\n"]:
+        kernel.write(text)
     assert capsys.readouterr().out == "50 rows\nResults: bootstrap: 40%\nend\n"
+
+
+def test_progress_bars_leave_no_trace_in_a_notebook_or_a_log(capsys):
+    code = "from analysis import progress; progress.PATIENCE = -1"
+    bars = "for total in (3, None): _ = list(progress.with_progress('abc', 'adding', total))"
+    sources = [code, bars, f"print('a')\n{bars}\nprint('b')"]
+    notebook = chapters.load(CHAPTERS[1])
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    [executed] = kernels.run_all([kernels.Kernel("Results", notebook, {}, Path.cwd())])
+    assert [[out.text for out in cell.outputs] for cell in executed.cells] == [[], [], ["a\nb\n"]]
+    printed = capsys.readouterr().out
+    assert "Results: adding:  33%\n" in printed and not re.search(r"[\r|\[]", printed)
 
 
 def busy_run(folder, **environment):
@@ -247,7 +256,7 @@ def test_a_kernel_opens_no_port_under_a_long_tmpdir_and_its_death_takes_one_line
     process, family = busy_run(earlier, TMPDIR=str(long))
     kernel = next(each for each in family if "ipykernel_launcher" in " ".join(each.cmdline()))
     connection = json.loads(Path(kernel.cwd(), "kernel.json").read_bytes())
-    mode = Path(connection["ip"]).parent.stat().st_mode
+    mode = Path(connection["ip"]).parents[1].stat().st_mode
     kernel.kill()
     message = process.communicate(timeout=60)[1]
     assert connection["transport"] == "ipc" and mode & 0o077 == 0

@@ -31,7 +31,7 @@ def lesson(cell):
 def test_names_are_found_however_they_are_typed_and_helpers_are_left_alone():
     cell = "seed=0; half = 1000\nn_resamples: int = 2 * half\n# group = 'a'\nreading = {}"
     values = injection.injected(*lesson(cell), validate({"sheet": "b", "seed": 2}))
-    assert values == {"seed": 2, "n_resamples": 2000, "reading": {"sheet": "b"}}
+    assert values == {"seed": 2, "n_resamples": "auto", "reading": {"sheet": "b"}}
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from analysis.paths import HOME, NOTEBOOKS
 Kind = Literal["reports", "worksheets", "notebook"]  # each has its own manifest
 
 LOCK, SCRATCH, MANIFEST = ".lda-report.lock", ".lda-report.draft", ".lda-report.{}.json"
+DRAFT = "files"  # inside the scratch folder; the results notebook saves to it by this name
 SHIPPED = ("report.html", "results.json")  # of the default run, which come with the project
 
 
@@ -68,7 +69,7 @@ class Output:
         """Yield a draft folder. On success, its files take the place of the earlier run's."""
         with _locked(self.folder) as scratch:
             self._outgoing(self.patterns)
-            (draft := scratch / "new").mkdir()
+            (draft := scratch / DRAFT).mkdir()
             yield draft
             self._commit(draft, scratch / "old")
 
@@ -128,15 +129,8 @@ def same_file(first: Path, second: Path | str | None) -> bool:
     return bool(second and first.exists() and Path(second).exists() and first.samefile(second))
 
 
-def copy_files(source: Path, target: Path) -> None:
-    """Copy a folder's files. Unlike `shutil.copytree`, this stops at the first error."""
-    for path in filter(Path.is_file, source.rglob("*")):
-        (copy := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
-
-
 def checksum_line(page: bytes, results: bytes) -> bytes:
-    """Return the default page's last line, which shows that neither file has been edited."""
+    """Return a page's last line, which shows that neither file has been edited."""
     return f"\n<!-- sha256 {hashlib.sha256(page + results).hexdigest()} -->".encode()
 
 
@@ -222,7 +216,7 @@ def _locked(folder: Path) -> Iterator[Path]:
     except Timeout:
         raise InputError(f"Another run is writing to {folder}. Wait for it to end.") from None
     except OSError as error:
-        written = str(error.filename2 or error.filename or SCRATCH)
+        written = str(error.filename or SCRATCH)
         if error.errno and (SCRATCH in written or LOCK in written):  # names that mean nothing
             raise OSError(error.errno, error.strerror, str(folder)) from None
         raise

@@ -10,15 +10,13 @@ from analysis import advice
 from analysis.errors import InputError
 from analysis.parameters import DEFAULTS, Parameters, check
 from analysis.paths import RESULTS
-from analysis.report import chapters
-
-SAVE_TO = "files"  # where the results notebook writes, inside its kernel's private folder
+from analysis.report import chapters, folder
 
 
 def injected(source: Path, notebook: NotebookNode, parameters: Parameters) -> dict[str, Any]:
     """Return the values that a run gives to a notebook. Other variables are left alone."""
     if source == RESULTS:
-        offered = parameters.model_dump(mode="json") | {"save_to": SAVE_TO}
+        offered = parameters.model_dump(mode="json") | {"save_to": folder.DRAFT}
     else:
         offered = parameters.for_lessons()
     names = [

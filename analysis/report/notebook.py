@@ -1,6 +1,7 @@
 """What the results notebook calls to show its sections, and to save their files."""
 
 import os
+import shutil
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,7 @@ from analysis import advice
 from analysis.display import output
 from analysis.parameters import check
 from analysis.paths import FOR_A_PAPER, SPREADSHEETS
-from analysis.report.folder import Output, copy_files
+from analysis.report.folder import Output
 from analysis.results import record, spreadsheets
 from analysis.results.result import Result
 
@@ -21,7 +22,9 @@ class Report:
     def __init__(self, result: Result, save_to: str | Path | None = None) -> None:
         self.result, self.save_to = result, save_to
         self._exhibits = TemporaryDirectory(prefix="lda-")
-        output.begin(self._exhibits.name if save_to else None)
+        # The command gives a new folder, and protects the user's files itself.
+        self._protect = bool(save_to) and advice.INVOCATION not in os.environ
+        output.begin(self._exhibits.name if self._protect else save_to or None)
 
     def show(self, section: str, *arguments: Any) -> None:
         """Show a file of analysis/results/sections. If it is shown again, it keeps its numbers."""
@@ -33,18 +36,13 @@ class Report:
         output.references()
         for key, section in record.sections(self.result).items():
             output.record(key, section)
-        if not self.save_to:
-            return
-        folder = Path(self.save_to).expanduser().resolve()
-        if advice.INVOCATION in os.environ:  # the command protects its own folder, and names it
-            self._write(folder)
-            return
-        files = check(**{k: file for k, file in inputs.items() if isinstance(file, str | Path)})
-        patterns = [*SPREADSHEETS, *FOR_A_PAPER]
-        with Output(folder, "notebook", files.resolved(), None, patterns).replacing() as draft:
-            self._write(draft)
-        print(f"Saved the predictions, figures and tables in {folder}")
-
-    def _write(self, folder: Path) -> None:
-        copy_files(Path(self._exhibits.name), folder)
-        spreadsheets.write_all(self.result, folder)
+        if self.save_to and self._protect:
+            folder = Path(self.save_to).expanduser().resolve()
+            files = check(**{k: file for k, file in inputs.items() if isinstance(file, str | Path)})
+            patterns = [*SPREADSHEETS, *FOR_A_PAPER]
+            with Output(folder, "notebook", files.resolved(), None, patterns).replacing() as draft:
+                shutil.copytree(self._exhibits.name, draft, dirs_exist_ok=True)
+                spreadsheets.write_all(self.result, draft)
+            print(f"Saved the predictions, figures and tables in {folder}")
+        elif self.save_to:
+            spreadsheets.write_all(self.result, self.save_to)

@@ -1,30 +1,19 @@
-"""A whole run: check the input, execute the notebooks, and write the report or the worksheets.
-
-What is slow to import is imported where it is used, so that the kernels start first.
-"""
+"""A whole run: check the input, execute the notebooks, and write the report or the worksheets."""
 
 import html
 import json
 import re
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
 from analysis import advice
-from analysis.parameters import (
-    ANALYSING,
-    DEFAULTS,
-    FORMAT_VERSION,
-    READING,
-    Parameters,
-    read_file,
-    validate,
-)
+from analysis.parameters import ANALYSING, FORMAT_VERSION, READING, Parameters, read_file, validate
 from analysis.paths import ADMISSIONS, CHAPTERS, FOR_A_PAPER, RESULTS, SPREADSHEETS
 from analysis.report import chapters, folder, injection, kernels, worksheets
+from analysis.report.page.rendering import render
 
 # The longest start first, so that no core is left alone with a long one at the end.
 SCHEDULE = [RESULTS, *(CHAPTERS[number] for number in (4, 5, 6, 7, 1, 3, 2))]
@@ -47,22 +36,17 @@ def write_report(parameters: Parameters, output: Path | None, params: Path | Non
     patterns = [PAGE, RECORD, PARAMETERS, *SPREADSHEETS, *(f"{s.stem}.ipynb" for s in sources)]
     if parameters.with_results:
         patterns += FOR_A_PAPER
-    kept = [PARAMETERS] if _repeats(parameters, params, output / PARAMETERS) else []
+    kept = []  # a run of the folder's own parameter file leaves that file as it is
+    if params and folder.same_file(output / PARAMETERS, params):
+        kept = [PARAMETERS] if validate(read_file(params)).resolved() == parameters else []
 
     with folder.Output(output, "reports", parameters, params, patterns, kept).replacing() as draft:
-        analysis: dict[str, Any] = {}
-
-        def analyse_here() -> None:
-            if RESULTS not in sources:
-                analysis.update(_analyse(parameters, draft))
-
-        executed = _execute(notebooks, parameters, draft, meanwhile=analyse_here)
-        if RESULTS in executed:
-            analysis = _recorded([executed[RESULTS]])
+        analysis = {} if parameters.with_results else _analyse(parameters, draft)
+        executed = _execute(notebooks, parameters, draft)
+        analysis = analysis or _recorded([executed[RESULTS]])
         record = _as_json(parameters, analysis, _recorded(executed[each] for each in lessons))
         page = _page(executed, parameters, analysis["data"])
-        if parameters == DEFAULTS:
-            page += folder.checksum_line(page, record)
+        page += folder.checksum_line(page, record)
         files = {PAGE: page, RECORD: record, PARAMETERS: parameters.to_yaml().encode()}
         for source, notebook in executed.items():
             files[f"{source.stem}.ipynb"] = chapters.as_bytes(notebook.cells)
@@ -82,29 +66,19 @@ def write_worksheets(given: Parameters, output: Path | None, params: Path | None
 
     with folder.Output(output, "worksheets", parameters, params, patterns).replacing() as draft:
         parameters = worksheets.hand_out_table(parameters, draft)
-        executed = _execute(notebooks, parameters, draft, meanwhile=lambda: None)
+        executed = _execute(notebooks, parameters, draft)
         (draft / worksheets.KEY).write_bytes(_page(executed, parameters, {}, key=True))
         worksheets.write_all(executed, parameters, draft)
     return output
 
 
-def _repeats(parameters: Parameters, params: Path | None, saved: Path) -> bool:
-    """Return whether this is a run of the folder's own parameter file, which can then stay."""
-    return folder.same_file(saved, params) and validate(read_file(saved)).resolved() == parameters
-
-
-def _execute(
-    notebooks: Notebooks, parameters: Parameters, draft: Path, meanwhile: Callable[[], None]
-) -> Notebooks:
-    def prepare() -> None:
-        meanwhile()
-        import_module("analysis.report.page.rendering")
-
+def _execute(notebooks: Notebooks, parameters: Parameters, draft: Path) -> Notebooks:
     jobs = {}
     for source in sorted(notebooks, key=SCHEDULE.index):
         values = injection.injected(source, notebooks[source], parameters)
-        jobs[source] = kernels.Job(TITLES[source], notebooks[source], values)
-    return dict(zip(jobs, kernels.run_all(list(jobs.values()), draft, prepare), strict=True))
+        writes_in = draft.parent if source == RESULTS else None
+        jobs[source] = kernels.Kernel(TITLES[source], notebooks[source], values, writes_in)
+    return dict(zip(jobs, kernels.run_all(list(jobs.values())), strict=True))
 
 
 def _analyse(parameters: Parameters, draft: Path) -> dict[str, Any]:
@@ -122,8 +96,6 @@ def _analyse(parameters: Parameters, draft: Path) -> dict[str, Any]:
 
 def _page(run: Notebooks, parameters: Parameters, data: dict[str, Any], key: bool = False) -> bytes:
     """Return the page. It lists only the parameters that these notebooks took."""
-    from analysis.report.page.rendering import render
-
     taken = {"title", "seed", "table"}
     for source, notebook in run.items():
         taken.update(injection.injected(source, notebook, parameters))

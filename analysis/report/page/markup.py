@@ -1,4 +1,7 @@
-"""Markdown with LaTeX, turned into HTML that needs no script and no network."""
+"""Markdown with LaTeX, turned into HTML that needs no script and no network.
+
+Citations, and words such as "figure 2.1" or "chapter 3", become links.
+"""
 
 import html
 import re
@@ -9,19 +12,40 @@ from markdown_it import MarkdownIt
 from math_core import LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from analysis.report.page import links
+from analysis.display.output import citations
 
+# The lessons number within chapters, so there "Table 5" is some paper's, and gets no link.
+IN_LESSONS = re.compile(
+    r"\b(chapter)\s(\d+)\b"
+    r"|\b(equation)\s\((\d+\.\d+)\)"
+    r"|\b(section|figure|table|exercise)\s(\d+\.\d+)\b",
+    re.IGNORECASE,
+)
+IN_RESULTS = re.compile(r"\b(section|appendix|figure|table)\s(A?\d+)\b(?![.,]\d)", re.IGNORECASE)
 PHONE_LINE = 30  # characters of code
 _mathml = LatexToMathML().convert_with_local_state
 
 
 def to_html(markdown: str, parts: re.Pattern[str] | None = None, inline: bool = False) -> str:
-    """Convert Markdown. With `parts`, a pattern from `links`, mentions and citations are linked."""
+    """Convert Markdown. Links are made only with `parts`, which is IN_LESSONS or IN_RESULTS."""
     render = _parser().renderInline if inline else _parser().render
     markup = render(markdown, {"parts": parts})
     # A browser would break the line between a formula and the full stop or value that follows it.
     formula = r"<math>(?:(?!</math>).)*</math>(?:[.,;:)]+| = [^\s<]+)"
     return re.sub(formula, r'<span style="white-space:nowrap">\g<0></span>', markup)
+
+
+def without_dead_ends(page: str) -> str:
+    """Unlink what this page lacks. A part of another lesson is said to be in the full report."""
+    anchors = set(re.findall(r' id="([^"]+)"', page))
+
+    def resolve(link: re.Match[str]) -> str:
+        anchor, words = link.groups()
+        if anchor in anchors:
+            return link[0]
+        return f"{words} of the full report" if IN_LESSONS.fullmatch(words) else words
+
+    return re.sub(r'<a href="#([^"]+)">(.*?)</a>', resolve, page, flags=re.DOTALL)
 
 
 @cache
@@ -43,7 +67,17 @@ def _parser() -> MarkdownIt:
 def _text(_: Any, tokens: list[Any], position: int, options: Any, env: dict[str, Any]) -> str:
     text = html.escape(tokens[position].content, quote=False)
     inside_link = sum(token.nesting for token in tokens[:position] if token.tag == "a")
-    return links.add(text, env["parts"]) if env["parts"] and not inside_link else text
+    if not env["parts"] or inside_link:
+        return text
+    text = env["parts"].sub(_link_to_part, text)
+    for key, citation in citations().items():
+        text = citation.sub(rf'<a href="#ref-{key}">\g<0></a>', text)
+    return text
+
+
+def _link_to_part(match: re.Match[str]) -> str:
+    kind, number = filter(None, match.groups())
+    return f'<a href="#{kind.lower()}-{number}">{match[0]}</a>'
 
 
 def _code(_: Any, tokens: list[Any], position: int, *rest: Any) -> str:

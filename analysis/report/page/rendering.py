@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,17 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbformat import NotebookNode
 
-from analysis.display.output import MIME
+from analysis.display.output import MIME, works
 from analysis.parameters import as_yaml
 from analysis.paths import ADMISSIONS
 from analysis.report import chapters
-from analysis.report.page import links, typesetting
+from analysis.report.page import typesetting
 from analysis.report.page.fonts import font_faces
-from analysis.report.page.markup import to_html
+from analysis.report.page.markup import IN_LESSONS, to_html, without_dead_ends
 
 TEMPLATES = Path(__file__).parent / "templates"
 PACKAGES = ["lda-report", "numpy", "scipy", "pandas", "matplotlib", "seaborn", "statsmodels"]
 OPENING_FINDINGS = 5  # as many as fit on the first screen
-LONGEST_LISTED_VALUE = 400  # characters of a parameter
 
 
 def render(
@@ -38,9 +38,9 @@ def render(
     """
     report = typesetting.Results(results) if results else None
     typeset = [typesetting.Lesson(number, each, key) for number, each in lessons.items()]
-    bodies = [each.body for each in typeset]
+    text = "".join(each.body for each in typeset)
     if report:
-        bodies += [report.picture, *report.parts.values()]
+        text += "".join([report.picture, *report.parts.values()])
     cells = [cell for notebook in lessons.values() for cell in notebook.cells]
     own_table = bool(parameters.get("table"))
 
@@ -48,6 +48,7 @@ def render(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
     )
     templates.filters["markdown"] = lambda text: to_html(text, inline=True)
+    templates.filters["json"] = partial(json.dumps, ensure_ascii=False)
     page = templates.get_template("page.html").render(
         results=report,
         lessons=typeset,
@@ -60,12 +61,12 @@ def render(
         cover=_cover(cells),
         findings=_findings(cells),
         matter=yaml.safe_load((TEMPLATES / "back_matter.yml").read_bytes()),
-        references=links.cited("".join(bodies)),
+        references={name: work for name, work in works().items() if f'"#ref-{name}"' in text},
         downloads={} if own_table else _downloads(parameters),
-        parameters={k: _plain(v) for k, v in parameters.items() if v not in (None, [], {})},
+        parameters={k: v for k, v in parameters.items() if v not in (None, [], {})},
         versions={package: version(package) for package in PACKAGES},
     )
-    page = links.without_dead_ends(page)
+    page = without_dead_ends(page)
     return page.replace("/* fonts */", font_faces(page), 1)
 
 
@@ -73,7 +74,7 @@ def _cover(cells: list[NotebookNode]) -> str:
     """Return a copy of the figure that opens the lessons. Its number links to the original."""
     for output in (each for cell in cells for each in cell.get("outputs", [])):
         if output.get("data", {}).get(MIME, {}).get("cover"):
-            figure = typesetting.typeset(output.data, links.IN_LESSONS, {})
+            figure = typesetting.typeset(output.data, IN_LESSONS, {})
             return re.sub(r'^<figure id="[^"]+"', "<figure", figure)
     return ""
 
@@ -81,7 +82,7 @@ def _cover(cells: list[NotebookNode]) -> str:
 def _findings(cells: list[NotebookNode]) -> list[str]:
     ranked = [each for each in chapters.published(cells, "finding") if each["rank"]]
     ranked.sort(key=lambda each: each["rank"])
-    return [typesetting.finding(each, links.IN_LESSONS, {}) for each in ranked[:OPENING_FINDINGS]]
+    return [typesetting.finding(each, IN_LESSONS, {}) for each in ranked[:OPENING_FINDINGS]]
 
 
 def _downloads(parameters: dict[str, Any]) -> dict[str, str]:
@@ -92,10 +93,3 @@ def _downloads(parameters: dict[str, Any]) -> dict[str, str]:
         name: f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
         for name, content in files.items()
     }
-
-
-def _plain(value: object) -> str:
-    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(shown) > LONGEST_LISTED_VALUE:
-        return shown[:LONGEST_LISTED_VALUE] + "… (in full in parameters.yml)"
-    return shown

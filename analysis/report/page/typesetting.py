@@ -3,24 +3,17 @@
 import html
 import re
 from itertools import filterfalse, groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbformat import NotebookNode
 
 from analysis.display.output import MIME
 from analysis.report.chapters import is_answer_heading, published, tags
-from analysis.report.page import dark, links, listings
-from analysis.report.page.markup import to_html
+from analysis.report.page import dark, listings
+from analysis.report.page.markup import IN_LESSONS, IN_RESULTS, to_html
 
 SHOW_THE_ANSWER = "<summary>Show the answer</summary>"
-
-
-class Entry(NamedTuple):
-    """A line of the contents."""
-
-    anchor: str
-    number: str
-    title: str
+Entry = tuple[str, str, str]  # a line of the contents: its anchor, its number and its title
 
 
 class Results:
@@ -38,21 +31,21 @@ class Results:
         }
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
-                markup = to_html(cell.source, links.IN_RESULTS)
+                markup = to_html(cell.source, IN_RESULTS)
                 self.parts[self._part] += re.sub(r"<h1>.*?</h1>", "", markup)  # the page has one
             for output in cell.get("outputs", []):
                 if MIME in output.get("data", {}):
                     self._add(output.data)
 
     def _add(self, data: dict[str, Any]) -> None:
-        content, markup = data[MIME], typeset(data, links.IN_RESULTS, self._places)
+        content, markup = data[MIME], typeset(data, IN_RESULTS, self._places)
         kind = content["kind"]
         if kind in ("section", "appendix"):
             self._part = kind
             key, number = content["key"], content["number"]
-            self.entries.append(entry := Entry(key, number, to_html(content["title"], inline=True)))
+            self.entries.append((key, number, title := to_html(content["title"], inline=True)))
             link = f'<a id="{kind}-{number}" href="#{key}">{number}</a>'
-            markup = f'<h2 id="{key}">{link} {entry.title}</h2>\n'
+            markup = f'<h2 id="{key}">{link} {title}</h2>\n'
         if kind == "figure" and self._part == "opening" and not self.picture:
             self.picture = markup
         else:
@@ -79,7 +72,7 @@ class Lesson:
 
     def _add(self, cell: NotebookNode) -> None:
         if cell.cell_type != "code":
-            markup = to_html(cell.source, links.IN_LESSONS)
+            markup = to_html(cell.source, IN_LESSONS)
             self._show(re.sub(r"<h([1-3])>(.*?)</h\1>", self._heading, markup))
             return
         outputs = "".join(map(_output, cell.outputs))
@@ -120,7 +113,7 @@ class Lesson:
         number, _, title = text.partition(" ")
         if not re.fullmatch(r"\d+\.\d+", number):
             return f"<h{level + 1}>{text}</h{level + 1}>"
-        self.entries.append(Entry(f"section-{number}", number, title))
+        self.entries.append((f"section-{number}", number, title))
         return f'<h3 id="section-{number}"><a href="#section-{number}">{number}</a> {title}</h3>'
 
 
@@ -151,7 +144,7 @@ def finding(content: dict[str, Any], parts: re.Pattern[str], places: dict[str, s
     text, section = to_html(content["markdown"], parts), content["section"]
     if section in places:
         anchor, words = section, places[section]
-    elif section and parts is links.IN_LESSONS:
+    elif section and parts is IN_LESSONS:
         anchor, words = f"section-{section}", f"Section {section}"
     else:
         return text
@@ -177,7 +170,7 @@ def _output(output: NotebookNode) -> str:
     """Return whatever a lesson's cell put out, apart from warnings and progress bars."""
     data = output.get("data", {})
     if MIME in data:
-        return typeset(data, links.IN_LESSONS, {})
+        return typeset(data, IN_LESSONS, {})
     if "text/html" in data:
         table = re.sub(r"<style.*?</style>", "", data["text/html"], flags=re.DOTALL)
         return f'<div class="shown scroll" tabindex="0">{table}</div>'
