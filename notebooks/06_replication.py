@@ -392,14 +392,14 @@ so it remains a guess.""")
 
 # %%
 errors = papers.true_errors(n_tables, seed)
-cells = errors.set_axis(["LDA", "PCA+LDA"], axis=1).groupby(["generator", "n", "p"])
+cells = errors.set_axis(["LDA", "with PCA"], axis=1).groupby(["generator", "n", "p"])
 
 # %% tags=["prose"]
 columns = [cells.mean().loc[name].add_prefix(f"{name}: ") for name in papers.GENERATORS]
 tables.table(
     100 * pd.concat(columns, axis=1),
-    f"""Mean true error in per cent, over {n_tables:,} tables from each generator. No standard error
-    exceeds {number(100 * cells.sem().max(axis=None), 1)}.""",
+    f"""Mean true error of LDA and of PCA+LDA, in per cent, over {n_tables:,} tables from each
+    generator. No standard error exceeds {number(100 * cells.sem().max(axis=None), 1)}.""",
     lambda value: number(value, 1),
     number="6.9",
 )
