@@ -146,6 +146,7 @@ def test_units_have_the_word_of_the_table(column, counted):
 def test_the_first_screen_names_the_predictors_and_counts_every_dropped_row(read, text_of):
     table = in_sets(30, 1, 0, p=2)[0].assign(Year=[2001.0, 2002, 2002] * 10)
     table.loc[30] = [*table[["x0", "x1"]].mean(), "Mean", table.Year.mean()]
+    table["lab"] = "ours"
     text = text_of(analyse(read(table), **QUICK), overview.show, rows.headlines, rows.show)
     assert "predictors are *x0*, *x1* and *Year*" in text and "30 of 31 rows were used" in text
     assert "2001 to 2002" in text

@@ -27,7 +27,7 @@ CODE = re.compile(r"[^\d<>]+\d+[a-z]?", re.IGNORECASE)  # such as S01
 _PIECE = r"(?:(?<![^\W\d_])[^\W\d_]+|(?<!\d)\d+)[\W_]*"  # a whole word or number of an id
 # A replicate is marked by the last pieces of its id, as in S01_2.wav, or the first, as in rep2_S01.
 REPLICATES = [re.compile(rf"(?:{_PIECE}){{{count}}}$") for count in (1, 2, 3)]
-REPLICATES.append(re.compile(r"^[^\W_]+[\W_]+|^\D*\d+"))
+REPLICATES.append(re.compile(r"^[^\W_]+[\W_]+|^\D+\d+"))
 STEM = re.compile(r".*\d.*|\D{2,}[\W_]")  # S01_ or anna_, but no mere initials
 
 MOST_BLANK = 0.2  # of the rows; a column with more blanks is no record of where rows came from
@@ -101,12 +101,13 @@ def find_sets(
     many = [sets for sets in found if len(sets.sizes) >= MANY_SETS and _can_hold_out(sets, groups)]
     decisive = [sets for sets in found if sets.are_subjects] + many
     clusters = decisive[0] if decisive else None
+    if clusters and clusters.source == "stem":  # sessions give way to the person of their ids
+        same_ids = [sets for sets in many if sets.name == clusters.name]
+        holders = [sets for sets in same_ids if is_nested(clusters.codes, sets.codes)]
+        clusters = min(holders, key=lambda sets: len(sets.sizes))
     if clusters:
-        # Sessions give way to the person whose id they share. Other wider sets are only a doubt.
-        wider = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
-        of_same_ids = [sets for sets in wider if sets in many and sets.name == clusters.name]
-        clusters = min([clusters, *of_same_ids], key=lambda sets: len(sets.sizes))
-        found = [sets for sets in wider if len(sets.sizes) <= len(clusters.sizes) / 2]
+        found = [sets for sets in found if len(sets.sizes) <= len(clusters.sizes) / 2]
+        found = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
     doubts = [sets for sets in found if sets.are_ids or is_nested(sets.codes, groups)]
     return clusters, max(doubts, key=lambda sets: _can_hold_out(sets, groups), default=None)
 

@@ -56,9 +56,12 @@ def _estimates(result: Result, quoted: Validation) -> str:
     if quoted.n_singular:
         sentences.append(f"""In {count(quoted.n_singular, "fit")} a group's covariance was singular,
         and LDA stood in for QDA.""")
-    if result.by_runs and result.by_runs is not quoted:
-        sentences.append(f"""Neighbouring rows are alike, and holding out runs of them gives
-        {percent(result.by_runs.error)}.""")
+    others = {"single rows": result.by_row, "runs of neighbouring rows": result.by_runs}
+    if result.sets:
+        others[f"whole {result.sets.plural}"] = result.by_sets
+    for held_out, other in others.items():
+        if other and other is not quoted:
+            sentences.append(f"With {held_out} left out, {mistakes_in(other)} are wrong.")
     if not has_table_priors(model):
         sentences.append("The overall rate is for groups in this table's proportions.")
     return " ".join(sentences)
