@@ -10,7 +10,7 @@ from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS
 from analysis.reading.columns.values import Column
 from analysis.reading.rows import correlation
 
-RUNS_Z = 2.6  # independent rows exceed it in about 1 table of 200
+RUNS_Z = 2.6  # independent rows exceed it in about 2 tables of 100
 LEAST_SERIAL_CORRELATION = 0.05  # less cannot move an error rate by much
 # Runs in a table, or half as many in each group. Fewer starve the refits; more split subjects.
 FEWEST_RUNS, MOST_RUNS = 4, 20
