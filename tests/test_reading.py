@@ -150,13 +150,18 @@ def test_another_column_settles_the_decimal_mark(read):
 
 
 @pytest.mark.parametrize(
-    "slip", ["12.3.4", "1O5", "inf", "1e999", "1_0", "<5", "2,5", "1,234", "5%", "n/d"]
+    "slip", ["12.3.4", "1O5", "inf", "1e999", "1_0", "<5", "2,5", "5%", "n/d"]
 )
 def test_one_mistyped_number_is_named(read, slip):
     with pytest.raises(
         InputError, match=f"line 4, column 'x' holds '{slip}'.*missing|'<5'.*below_limit"
     ):
         read(one_column(["0.5", "2.25", slip, "3.5", "1.75", "4.5"]))
+
+
+def test_a_comma_typed_for_a_point_before_three_digits_is_named(read):
+    data = read(one_column(["1,234", *(f"{n * n % 37 / 10:.2f}" for n in range(1, 16))]))
+    assert "apart from 1234 (line 2)" in data.cautions[0].fact and "thousands" in data.notes[0]
 
 
 def test_one_comma_does_not_turn_decimals_into_thousands(read):
@@ -187,7 +192,7 @@ def test_gaps(read, gap):
         ("", "is empty"),
         ("\n \n", "is empty"),
         ("group,x\n", "no rows"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0", "not a text table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "is not text"),
         (CLEAN + "b,3", "line 6.*2 cells"),
         (CLEAN.replace("2.25", "2,25"), "line 3.*4 cells"),
         (CLEAN.replace("a,2", '"a,2').replace("b,3", '"b,3'), "line 3 opens a quotation"),
@@ -208,7 +213,7 @@ def test_no_file(tmp_path):
 
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_CELLS", "MAX_PREDICTORS"])
-def test_limits_are_checked_before_the_rows_are_read(read, monkeypatch, limit):
+def test_limits_are_checked_before_the_cells_are_judged(read, monkeypatch, limit):
     monkeypatch.setattr(errors, limit, 2)
     with pytest.raises(InputError, match="limit"):
         read("group,v,w,x,y,z\n" + "a,1,2,3,4,5\n" * 300 + "a,ragged\n")
@@ -346,7 +351,7 @@ def test_new_cases_keep_their_ids_and_must_keep_the_unit(read, tmp_path):
         read(text, features=["x"], predict=new)
 
 
-def test_doubtful_groups_are_noted(read):
-    labels = ["0.5", "0.50", "Total"] * 2
+def test_a_group_named_like_a_summary_is_a_caution(read):
+    labels = ["low", "high", "Total"] * 2
     data = read("x,group\n" + "".join(f"{i * i},{g}\n" for i, g in enumerate(labels)))
-    assert "much alike" in data.notes[0] and "summaries" in data.cautions[0].fact
+    assert "summaries" in data.cautions[0].fact

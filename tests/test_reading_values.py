@@ -61,6 +61,7 @@ ORDINARY = {
     "signs": lambda rng, n: rng.choice([-1, 0, 1], n),
     "doses": lambda rng, n: rng.choice([0, 50, 60, 75], n),
     "zero-inflated counts": lambda rng, n: rng.poisson(12, n) * rng.choice([0, 1], n),
+    "larger counts": lambda rng, n: rng.poisson(30, n) * (rng.random(n) < 0.7),
     "amounts": lambda rng, n: rng.lognormal(4, 0.8, n) * rng.choice([0, 1], n),
     "percentages": lambda rng, n: np.minimum(rng.normal(85, 12, n).round(), 99),
     "years": lambda rng, n: rng.choice([92, 95, 99], n),
@@ -91,6 +92,11 @@ def test_wild_values_are_named_by_column_and_line(read):
     assert caution.title == "Values far from the rest."
     assert "512 (line 4), 4.9 (line 42); 'mass'" in caution.fact
     assert "45321 (line 9)" in caution.fact
+
+
+def test_a_wild_value_is_found_in_a_column_centred_on_zero():
+    values = np.append(RNG.normal(0, 15, 59), 54321.5)
+    assert np.flatnonzero(wild(values)).tolist() == [59]
 
 
 def test_a_group_that_lies_apart_is_not_wild(read):
@@ -140,9 +146,12 @@ def test_the_command_keeps_what_was_given_and_covers_the_group(read, monkeypatch
     assert (len(data.features), data.groups.nunique()) == (57, 3)
 
 
-def test_every_ragged_row_is_listed(read):
-    with pytest.raises(InputError, match=r"line 62 .* has 2 cells, line 63 .* has 5 cells"):
+def test_every_ragged_row_is_listed_with_the_faults_of_cells(read):
+    ragged = r"line 62 .* has 2 cells, line 63 .* has 5 cells"
+    with pytest.raises(InputError, match=ragged):
         read(TABLE.to_csv(index=False) + "elm,3\nelm,1,2,3,4\n")
+    with pytest.raises(InputError, match=ragged + r".*\n.*'depth' holds '1O5'"):
+        read(with_cells(depth={3: "1O5"}).to_csv(index=False) + "elm,3\nelm,1,2,3,4\n")
 
 
 def test_a_remark_about_averages_does_not_drop_its_case(read):
@@ -161,12 +170,12 @@ def test_rows_skipped_among_the_cases_are_a_caution_but_a_footer_is_not(read):
     assert not read("\n".join([*lines, "Source: the lab"])).cautions
 
 
-def test_a_second_header_is_matched_by_name_or_refused(read):
+def test_a_second_header_must_have_the_same_columns(read):
     top, bottom = TABLE[:25].to_csv(index=False), TABLE[25:]
-    moved = bottom[["mass", "length", "group", "depth"]].rename(columns=str.upper)
-    assert read(top + moved.to_csv(index=False)).features.equals(read(TABLE).features)
-    with pytest.raises(InputError, match=r"line 27 .* header of a second table"):
-        read(top + bottom.rename(columns={"mass": "girth"}).to_csv(index=False))
+    assert len(read(top + bottom.rename(columns=str.upper).to_csv(index=False)).features) == 60
+    for other in (bottom.iloc[:, ::-1], bottom.rename(columns={"mass": "girth"})):
+        with pytest.raises(InputError, match=r"line 27 .* header of a second table"):
+            read(top + other.to_csv(index=False))
 
 
 def test_a_case_may_hold_the_names_of_columns(read):

@@ -18,7 +18,7 @@ from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
 from analysis.models.steps.base import Listing, Subset
 from analysis.models.steps.pipeline import with_step
-from analysis.reading.wording import in_quotes
+from analysis.reading.text import in_quotes
 
 
 class Printable:

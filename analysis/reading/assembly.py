@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 
 from analysis.advice import setting
-from analysis.reading import cautions, notes
+from analysis.reading import notes
 from analysis.reading.cells import Cells
 from analysis.reading.columns import identifiers
 from analysis.reading.columns.predictors import Predictor, encode
 from analysis.reading.columns.suitable import COUNTER, NAMING
 from analysis.reading.columns.values import Reader
 from analysis.reading.data import Data
+from analysis.reading.notes import Caution
 from analysis.reading.rows.clusters import Sets
 from analysis.reading.rows.gaps import filled, informative_missingness
 from analysis.reading.rows.usable import losses, row_reasons
+from analysis.reading.text import LISTED, counted, first_few
 from analysis.reading.training import MARKS_SETS, Training
 from analysis.reading.unknown import RawCases, gather, own_cases
-from analysis.reading.wording import LISTED, Caution, counted, first_few
 
 
 def ids_and_labels(reader: Reader, training: Training, id: str | None) -> tuple[pd.Index, pd.Index]:
@@ -95,7 +96,7 @@ def assemble(
             *_notes(cells, training, predictors),
             *(new.notes if new else []),
         ],
-        cautions=[*_cautions(training), *cautions.gather(cells, grouping, columns, rows.used)],
+        cautions=[*_cautions(training), *notes.cautions(cells, grouping, columns, rows.used)],
     )
 
 

@@ -1,16 +1,13 @@
 """A table's cells, before any column is given a meaning."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from analysis import advice
 from analysis.errors import InputError, suggest
-from analysis.reading.text import tidy
-from analysis.reading.wording import shorten
+from analysis.reading.text import shorten, tidy
 
 # A column of text is held as one string, with this between its cells. That takes a fifth of the
 # memory of a list, and lets one search or replacement cover the whole column.
@@ -29,6 +26,8 @@ class Cells:
     unit: str = "row"  # what `places` counts
     separator: str | None = None
     decimal: str | None = None  # set when the file itself fixes the decimal mark
+    marks: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column of text
+    doubtful_rows: dict[str, int] = field(default_factory=dict)  # where that mark is a guess
     assumed_encoding: str | None = None  # set when the bytes were not Unicode
     has_header: bool = True
     unnamed: list[str] = field(default_factory=list)
@@ -44,7 +43,11 @@ class Cells:
 
     notes: list[str] = field(default_factory=list)
     skipped: LeftOut = field(default_factory=list)
-    non_cases: dict[int, str] = field(default_factory=dict)  # rows skipped among the cases, and why
+    fault: str = ""  # why the file must be refused, once its other faults are known too
+
+    @property
+    def text_columns(self) -> dict[str, str]:
+        return {name: text for name, text in self.columns.items() if isinstance(text, str)}
 
     def texts(self, name: str, stop: int | None = None) -> list[str]:
         """Return a column's cells as text, or only the first `stop` of them."""
@@ -65,19 +68,20 @@ class Cells:
             message += f" If the first row holds names, use {advice.setting(header=True)}."
         raise InputError(message)
 
-    def skip(self, place: int, reason: str, quoted: Sequence[str] = ()) -> None:
-        """List a row that is no case. Quote its cells only if they cannot name anybody."""
-        quotation = f" ({shorten(' '.join(quoted))!r})" if quoted else ""
+    def skip(self, place: int, reason: str, quoted: str = "") -> None:
+        """List a row that is no case. Quote it only if it cannot name anybody."""
+        quotation = f" ({shorten(quoted)!r})" if quoted else ""
         self.skipped.append(("row", f"{self.unit} {place}{quotation}", reason))
 
-    def keep(self, rows: np.ndarray) -> None:
-        """Remove every row that is not marked."""
-        self.places = self.places[rows]
+    def take(self, places: np.ndarray) -> None:
+        """Keep the rows at these places. In a text column, a place that has no row is blank."""
+        rows = pd.Index(self.places).get_indexer(places)
         for name, column in self.columns.items():
             if isinstance(column, str):
-                self.columns[name] = BREAK.join(compress(column.split(BREAK), rows))
+                self.columns[name] = BREAK.join(np.array([*column.split(BREAK), ""], object)[rows])
             else:
                 self.columns[name] = column[rows]
+        self.places = places
 
     def point_at(self, name: str, row: int) -> str:
         """Return the opening of a message about one cell."""
@@ -87,7 +91,7 @@ class Cells:
 
 def is_blank(column: str | np.ndarray) -> bool:
     if isinstance(column, str):
-        return re.search(r"[^\0\s]", column) is None
+        return not column.replace(BREAK, "").strip()
     return bool(np.isnan(column).all())
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.reading.notes import Caution
+from analysis.reading.text import counted
 from analysis.reading.unknown import Cases
-from analysis.reading.wording import Caution, counted
 
 
 @dataclass(frozen=True, repr=False, eq=False)

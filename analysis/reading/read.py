@@ -13,12 +13,12 @@ from analysis.reading import notes
 from analysis.reading.assembly import assemble, ids_and_labels
 from analysis.reading.cells import Cells
 from analysis.reading.columns import spellings
-from analysis.reading.columns.decimals import Marks
+from analysis.reading.columns.decimals import find_marks
 from analysis.reading.columns.values import EVERY_COLUMN, Reader
 from analysis.reading.data import Data
 from analysis.reading.files.formats import Source, checksum, read_cells
 from analysis.reading.rows.usable import group_series
-from analysis.reading.text import NO_LABEL, UNKNOWN_GROUP, fold, tidy
+from analysis.reading.text import fold
 from analysis.reading.training import Roles, choose_training
 from analysis.reading.unknown import new_cases
 
@@ -64,7 +64,8 @@ def read_table(
     id = None if id is None else str(id)
     read = partial(read_cells, separator=separator, decimal=decimal, encoding=encoding)
     cells = read(path, [str(group)], sheet, header)
-    with _encoding_named(cells):
+    find_marks(cells, decimal)
+    with _with_faults_of_file(cells):
         # The new cases may have ids though the table has none.
         has_ids = id is not None and (predict is None or fold(id) in map(fold, cells.columns))
         roles = Roles(
@@ -77,13 +78,12 @@ def read_table(
         )
         reader = Reader(
             cells,
-            Marks(cells, decimal),
             missing=_missing_by_column(cells, missing),
             halve=below_limit == "half",
             exclude=roles.exclude,
             categorical=set(_find_all(cells, categorical)),
             numeric=set(_find_all(cells, numeric)),
-            group=roles.group if _has_two_known_groups(cells, roles.group) else "",
+            group=roles.group,
         )
         if both := reader.categorical & reader.numeric:
             raise InputError(f"{min(both)!r} cannot be both categorical and numeric.")
@@ -98,7 +98,8 @@ def read_table(
     if predict is not None:
         names = [column.name for column in training.columns]
         new_cells = read(predict, names, None, cells.has_header, frame_name=NEW_FRAME)
-        with _encoding_named(new_cells):
+        find_marks(new_cells, decimal, cells)
+        with _with_faults_of_file(new_cells):
             new = new_cases(new_cells, reader, training.columns, groups, id)
     return assemble(checksum(path, cells), cells, training, groups, ids, labels, new)
 
@@ -122,13 +123,6 @@ def _missing_by_column(cells: Cells, missing: Any) -> dict[str, list[str]]:
     }
 
 
-def _has_two_known_groups(cells: Cells, group: str) -> bool:
-    """Tell whether there are groups to compare without the rows labelled "unknown"."""
-    labelled = cells.value_labels.get(group, {})
-    labels = {tidy(labelled.get(text, text)) for text in set(cells.texts(group))} - NO_LABEL
-    return len({fold(label) for label in labels if not UNKNOWN_GROUP.fullmatch(label)}) > 1
-
-
 def _in_order(groups: pd.Series, order: list[str]) -> pd.Series:
     """Return the groups as categories, in the order that their DataFrame gave them."""
     found = groups.unique()
@@ -137,9 +131,12 @@ def _in_order(groups: pd.Series, order: list[str]) -> pd.Series:
 
 
 @contextmanager
-def _encoding_named(cells: Cells) -> Iterator[None]:
-    """Open any refusal with the note on an assumed encoding, which may be its cause."""
+def _with_faults_of_file(cells: Cells) -> Iterator[None]:
+    """Refuse the file's own fault, together with any found in the block. Note a likely cause."""
+    problems = [cells.fault] if cells.fault else []
     try:
         yield
     except InputError as error:
-        raise InputError("\n".join([*notes.on_encoding(cells, []), str(error)])) from None
+        problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(notes.on_encoding(cells, []) + problems))

@@ -1,5 +1,6 @@
 """Say what is wrong with cells, and which changes of parameters would deal with it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
@@ -8,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from analysis import advice
+from analysis.errors import InputError
 from analysis.reading.columns.decimals import NUMBER, OTHER
-from analysis.reading.text import BELOW_LIMIT, NOT_DETECTED, fold, tidy
-from analysis.reading.wording import LISTED, first_few
+from analysis.reading.text import LISTED, NOT_DETECTED, first_few, fold, tidy
 
 Changes = dict[str, Any]  # values of parameters, by name
 
+BELOW_LIMIT = re.compile(r"^(?:<=?|≤) ?(?=[.,]?\d)")
 OTHER_MARK = "but the decimal mark is taken to be {mark!r}"
 BELOW = "a value below a detection limit"
 TOO_LITTLE = "which seems to mean too little to measure (write the limit instead, as in <0.05)"
@@ -77,7 +79,7 @@ def offer(remedies: Changes) -> str:
     return f"Use {', or '.join(ways)}." if ways else ""
 
 
-def listing(problems: list[str], fixes: list[Changes]) -> str:
+def listing(problems: list[str], fixes: list[Changes]) -> InputError:
     """Return one refusal for all the problems, ending with the command that deals with them."""
     lines = problems
     if len(problems) > 1:
@@ -87,4 +89,4 @@ def listing(problems: list[str], fixes: list[Changes]) -> str:
     changes: Changes = reduce(merged, fixes, {})
     if changes:
         lines = [*lines, "Correct the table, or rerun with:", f"  {advice.rerun(changes)}"]
-    return "\n".join(lines)
+    return InputError("\n".join(lines))

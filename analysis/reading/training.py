@@ -14,7 +14,7 @@ from analysis.reading.rows.clusters import Sets, find_sets, marks, named_sets
 from analysis.reading.rows.repeats import find_repeats
 from analysis.reading.rows.runs import find_runs
 from analysis.reading.rows.usable import Rows, choose_rows, grouped_rows
-from analysis.reading.wording import first_few
+from analysis.reading.text import first_few
 
 MARKS_SETS = "marks the rows that belong together"
 SEARCHED_COLUMNS = 100  # numeric columns at each end of the table are tried as marks of clusters

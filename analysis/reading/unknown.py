@@ -8,15 +8,13 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.reading import notes
-from analysis.reading.cells import BREAK, Cells
+from analysis.reading.cells import Cells
 from analysis.reading.columns import identifiers, spellings
-from analysis.reading.columns.decimals import Marks
 from analysis.reading.columns.predictors import Predictor, encode
-from analysis.reading.columns.values import Column, Reader, require_usable
+from analysis.reading.columns.values import UNKNOWN_GROUP, Column, Reader, require_usable
 from analysis.reading.rows.gaps import filled
-from analysis.reading.text import fold
+from analysis.reading.text import fold, in_quotes
 from analysis.reading.training import Training
-from analysis.reading.wording import in_quotes
 
 
 @dataclass(frozen=True)
@@ -116,10 +114,10 @@ def new_cases(
             f"With no header, {cells.file} must have the {len(table.cells.columns)} columns of "
             f"{table.cells.file} in the same order. Its groups may be blank."
         )
-    _restore_empty_rows(cells)
+    if empty := [place for place in cells.blanks if place < cells.places[-1]]:
+        cells.take(np.union1d(cells.places, empty))  # so that every case keeps its number
     n, titles = len(cells.places), {fold(name): name for name in cells.columns}
-    marks = Marks(cells, table.marks.given, table.marks)
-    reader = replace(table, cells=cells, marks=marks, categorical=set(table.categorical))
+    reader = replace(table, cells=cells, group="", categorical=set(table.categorical))
     columns, absent = [], []
     for predictor in predictors:
         if fold(predictor.name) in titles:
@@ -146,16 +144,6 @@ def new_cases(
     return RawCases(columns, ids, labels, actual, [cells.file] * n, cells, absent, remarks)
 
 
-def _restore_empty_rows(cells: Cells) -> None:
-    """Put back the empty rows among the cases, so that every case keeps its number."""
-    if empty := [place for place in cells.blanks if place < cells.places[-1]]:
-        positions = np.searchsorted(cells.places, empty)
-        cells.places = np.insert(cells.places, positions, empty)
-        for name in cells.columns:
-            texts = np.array(cells.texts(name), dtype=object)
-            cells.columns[name] = BREAK.join(np.insert(texts, positions, ""))
-
-
 def _read_like(original: Column, reader: Reader, table: Cells) -> Column:
     """Read the new cases' column of the same name as `original`, as the same kind of values."""
     cells = reader.cells
@@ -165,7 +153,7 @@ def _read_like(original: Column, reader: Reader, table: Cells) -> Column:
     if original.levels is not None:
         if "NA" in original.levels:
             reader.categorical.add(name)
-        return replace(reader.labels(name, apart=True), fault=None)
+        return reader.labels(name, apart=True)
     column = reader.numbers(name, forced=True)
     assert column is not None
     if column.symbol != original.symbol and not column.gaps.all():
@@ -184,11 +172,12 @@ def _actual_groups(reader: Reader, table: Cells, groups: pd.Series) -> list[obje
     levels = list(map(str, known))
     column = _read_like(Column(str(groups.name), np.empty(0), levels), reader, table)
     words = column.levels or []
+    meanings: list[object] = [None if UNKNOWN_GROUP.fullmatch(word) else word for word in words]
     positions = spellings.match(words, levels)
-    if words and max(positions) < 0:
+    if any(meanings) and max(positions) < 0:
         raise InputError(
             f"No group in {reader.cells.file} ({in_quotes(words)}) is a group of {table.file} "
             f"({in_quotes(levels)}). Write them in the same way, or leave {column.name!r} blank."
         )
-    meanings = [known[n] if n >= 0 else word for word, n in zip(words, positions, strict=True)]
+    meanings = [known[n] if n >= 0 else other for other, n in zip(meanings, positions, strict=True)]
     return _decoded(column.values, meanings).tolist()

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -19,10 +17,10 @@ def _number_pattern(point: str, other: str) -> re.Pattern[str]:
 
 NUMBER = {".": _number_pattern(r"\.", ","), ",": _number_pattern(",", r"\.")}
 OTHER = {".": ",", ",": "."}
-AMBIGUOUS = re.compile(r"[^\0\d.,]{0,9}[1-9]\d{0,2}([.,])\d{3}[^\0\d.,]{0,9}")  # 1,234 or $1.234
-AMBIGUOUS_CELL = re.compile(rf"\0{AMBIGUOUS.pattern}(?=\0)")
-CLEAR_CELL = re.compile(rf"\0(?!{AMBIGUOUS.pattern}\0)(?P<cell>[^\0.,]*[.,][^\0]*)")
+AMBIGUOUS = re.compile(r"\0[^\0\d.,]{0,9}[1-9]\d{0,2}([.,])\d{3}[^\0\d.,]{0,9}\0")  # as $1,234
+CLEAR = re.compile(rf"(?!{AMBIGUOUS.pattern})\0(?P<cell>[^\0.,]*[.,][^\0]*)(?=\0)")
 VOTES_FOR_THOUSANDS = 3  # so that one slip of the finger cannot multiply a column by 1000
+VOTING_LENGTH = 200_000  # characters at the top of a column
 
 
 def parse(word: str, mark: str) -> float:
@@ -34,72 +32,49 @@ def parse(word: str, mark: str) -> float:
     return float(word.replace(",", "."))
 
 
-@dataclass
-class Marks:
-    """Finds the decimal mark of each column of a file. New cases follow their `table`."""
+def find_marks(cells: Cells, given: str | None, table: Cells | None = None) -> None:
+    """Record each column's decimal mark, or else the first row that leaves it in doubt.
 
-    cells: Cells
-    given: str | None
-    table: "Marks | None" = None
-
-    def of(self, name: str) -> tuple[str, int | None]:
-        """Return a column's decimal mark, and the first row that leaves it in doubt, if any."""
-        text = self.cells.columns[name]
-        if fixed := self.cells.decimal or self.given:
-            return fixed, None
-        if not isinstance(text, str) or ("." not in text and "," not in text):
-            return ".", None
-        if self.cells.separator == "," and not self._has_commas and not self.table:
-            return ".", None
-        votes = _votes(text)
-        leader = max(NUMBER, key=lambda mark: votes[mark])
-        is_clear = votes[leader] and OTHER[leader] not in text
-        if is_clear or not (ambiguous := AMBIGUOUS_CELL.search(BREAK + text + BREAK)):
-            return leader, None
-        sign = ambiguous[1]
-        if mark := self._by_votes(sign, votes) or self._by_custom(name, sign, votes):
-            return mark, None
-        return sign, text.count(BREAK, 0, ambiguous.start())
-
-    def _by_votes(self, sign: str, votes: Counter[str]) -> str | None:
-        """Return the mark that the column's clear cells agree on, or else the whole file's."""
-        other = OTHER[sign]
-        if not votes[sign] and votes[other] < VOTES_FOR_THOUSANDS:
-            votes = self._file_votes
-        if votes[sign]:
-            return None if votes[other] else sign
-        return other if votes[other] >= VOTES_FOR_THOUSANDS else None
-
-    def _by_custom(self, name: str, sign: str, votes: Counter[str]) -> str | None:
-        """Return the mark that the table, the separator or the look of the column implies."""
-        if self.table:
-            cells = self.table.cells
-            original = cells.find(name)
-            if sign in "".join(cells.texts(original)):
-                return self.table.of(original)[0]
-            if self.table._file_votes[OTHER[sign]]:
-                return OTHER[sign] if cells.separator == self.cells.separator else None
-        if sign == "," or votes[","] or self.cells.separator == ";":
-            return None
-        all_have_points = all("." in cell for cell in filter(is_numeral, self.cells.texts(name)))
-        return "." if self.cells.separator == "," or all_have_points else None
-
-    @cached_property
-    def _has_commas(self) -> bool:
-        return any("," in text for text in self.cells.columns.values())
-
-    @cached_property
-    def _file_votes(self) -> Counter[str]:
-        texts = [text for text in self.cells.columns.values() if isinstance(text, str)]
-        return sum(map(_votes, texts), Counter())
+    The column's clear cells decide, or else the whole file's. Failing both, new cases follow their
+    `table`, and a point marks decimals wherever that is the custom.
+    """
+    votes = {name: _votes(text) for name, text in cells.text_columns.items()}
+    in_file = sum(votes.values(), Counter())
+    originals = {fold(name): name for name in table.marks} if table else {}
+    for name, text in cells.text_columns.items():
+        mark = cells.decimal or given or _agreed(votes[name], text) or _agreed(in_file, text)
+        if not mark and (ambiguous := AMBIGUOUS.search(BREAK + text + BREAK)):
+            mark, usual = ambiguous[1], "."
+            if table and (original := originals.get(fold(name))):
+                usual = table.marks[original]
+                if mark in table.columns[original]:
+                    cells.marks[name] = usual
+                    continue
+            if "," in (mark, usual) or votes[name][","] or not _points_are_usual(cells, name):
+                cells.doubtful_rows[name] = text.count(BREAK, 0, ambiguous.start())
+        cells.marks[name] = mark or max(NUMBER, key=text.count)
 
 
 def _votes(text: str) -> Counter[str]:
     """For each decimal mark, count the first few cells that only it can explain."""
-    matches = islice(CLEAR_CELL.finditer(BREAK + text + BREAK), 10_000)
+    matches = CLEAR.finditer(BREAK + text + BREAK, 0, VOTING_LENGTH)
     words = (_bare(fold(match["cell"])) for match in matches)
     marks = (mark for word in words for mark in NUMBER if NUMBER[mark].fullmatch(word))
-    return Counter(islice(marks, 3 * VOTES_FOR_THOUSANDS))
+    return Counter(islice(marks, 2 * VOTES_FOR_THOUSANDS))
+
+
+def _agreed(votes: Counter[str], text: str) -> str | None:
+    """Return the mark that has all the votes. It needs several if the other is in the text."""
+    for mark, other in OTHER.items():
+        if not votes[other] and votes[mark] >= (VOTES_FOR_THOUSANDS if other in text else 1):
+            return mark
+    return None
+
+
+def _points_are_usual(cells: Cells, name: str) -> bool:
+    if cells.separator in (",", ";"):
+        return cells.separator == ","
+    return all("." in cell or not is_numeral(cell) for cell in cells.texts(name))
 
 
 def _bare(word: str) -> str:

@@ -10,6 +10,7 @@ CODE = re.compile(r"0|-[1-9]|-?(9+[6-9]|88+|77+)(\.9+)?")  # such as 0, -1, 99, 
 FEWEST_DISTINCT = 10  # fewer values are counts or scores, among which a wide gap is ordinary
 SMALL_COUNT = 30  # whole numbers that start above this are likelier millimetres than counts
 WILD_GAP = 8  # in widths of the densest half of the values, which is 1.35 SD if they are normal
+SHORT_TAIL, FAR_OUT = 5, 80  # from the median, in those widths; a long tail has values in between
 
 
 def missing_codes(values: np.ndarray) -> list[float]:
@@ -37,8 +38,8 @@ def _is_detached(code: float, values: np.ndarray, rest: np.ndarray) -> bool:
         # Zero is never far from a length, so half the usual gap will do. It is real if most rows
         # have it, and counts often have a pile of real zeros.
         may_be_counts = rest[0] < SMALL_COUNT and not (rest % 1).any()
-        is_far = len(rest) >= FEWEST_DISTINCT and gap > (width if may_be_counts else width / 2)
-        return is_far and 1 < count <= len(values) / 2
+        is_far = len(rest) >= FEWEST_DISTINCT and gap > width / 2
+        return is_far and not may_be_counts and 1 < count <= len(values) / 2
     if count == 1 and -9 < code < 100:
         return False  # a single -1 or 99 may well be real
     return gap > max(width, abs(code) / 3)  # and so is 99 among years or percentages in the 90s
@@ -55,8 +56,11 @@ def are_beyond_doubt(codes: list[float], rest: np.ndarray) -> bool:
 def wild(values: np.ndarray) -> np.ndarray:
     """Mark the values that a wide gap parts from most of the others."""
     distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) < FEWEST_DISTINCT or np.diff(distinct).max() < _densest_half(distinct):
+    if len(distinct) < FEWEST_DISTINCT:
         return np.zeros(len(values), dtype=bool)
+    widths = abs(values - np.median(distinct)) / _densest_half(distinct)
+    if (far := widths > FAR_OUT).any() and not (widths[~far] > SHORT_TAIL).any():
+        return far
     # This scale is linear near zero and logarithmic beyond, so that a long tail has no wide gaps.
     scaled = np.arcsinh(distinct / np.median(abs(distinct)))
     piece = np.cumsum(np.diff(scaled, prepend=scaled[0]) > WILD_GAP * _densest_half(scaled))

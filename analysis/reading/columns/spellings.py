@@ -2,13 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from analysis.reading.text import fold
 
 WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,](?:0{0,2}|0{4,}))?|(-?\d\.\d+[eE]\+\d\d)")
-DECIMAL = re.compile(r"-?\d*\.?\d+")
 GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+")  # aa, a/a, aabb
 SHORT_WORDS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si", "up", "on"}
 TRUTH_VALUES = {"true": "1", "false": "0"}  # programs export a logical column either way
@@ -25,7 +23,7 @@ def plain(word: str) -> str:
 def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
     """Return each spelling's label, given its number of rows. With `literal`, none is merged."""
     labels: dict[str, str] = {}
-    for key, words in _grouped(counts, _key).items():
+    for key, words in _spelt_alike(counts).items():
         if len(words) == 1:
             labels[words[0]] = plain(words[0])
         elif literal or _case_matters(key, words, counts):
@@ -39,27 +37,18 @@ def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
 def match(words: Iterable[str], known: Iterable[str]) -> list[int]:
     """Return the position of each word among labels that are already settled, or -1."""
     exact = {label: position for position, label in enumerate(known)}
-    spelt_alike = _grouped(exact, _key)
-
-    def position(word: str) -> int:
-        key = _key(word)
-        if word not in exact and len(spelt_alike[key]) == 1 and not GENOTYPE.fullmatch(key):
-            word = spelt_alike[key][0]
-        return exact.get(word, -1)
-
-    return [position(word) for word in words]
+    by_key = {
+        key: exact[labels[0]]
+        for key, labels in _spelt_alike(exact).items()
+        if len(labels) == 1 and not GENOTYPE.fullmatch(key)
+    }
+    return [exact.get(word, by_key.get(_key(word), -1)) for word in words]
 
 
-def much_alike(labels: list[str]) -> list[str]:
-    """Return the labels that differ from another only in case, or as 0.5 does from 0.50."""
-    grouped = _grouped(labels, lambda word: float(word) if DECIMAL.fullmatch(word) else fold(word))
-    return [label for alike in grouped.values() if len(alike) > 1 for label in alike]
-
-
-def _grouped(words: Iterable[str], key: Callable[[str], object]) -> dict[Any, list[str]]:
+def _spelt_alike(words: Iterable[str]) -> dict[str, list[str]]:
     grouped = defaultdict(list)
     for word in words:
-        grouped[key(word)].append(word)
+        grouped[_key(word)].append(word)
     return grouped
 
 

@@ -4,31 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError
 from analysis.reading import refusals
 from analysis.reading.cells import BREAK, Cells, as_text
 from analysis.reading.columns import spellings
-from analysis.reading.columns.decimals import AMBIGUOUS, OTHER, Marks, parse
+from analysis.reading.columns.decimals import OTHER, parse
 from analysis.reading.columns.detached import are_beyond_doubt, missing_codes
-from analysis.reading.text import (
-    BELOW_LIMIT,
-    NO_LABEL,
-    NO_NUMBER,
-    NOT_DETECTED,
-    UNKNOWN_GROUP,
-    fold,
-    is_numeral,
-    tidy,
-)
-from analysis.reading.wording import counted, first_few, in_quotes, span
+from analysis.reading.refusals import BELOW_LIMIT
+from analysis.reading.text import NO_LABEL, NO_NUMBER, NOT_DETECTED, counted, fold, span, tidy
 
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
-MOST_COMPARED = 2000  # more labels than this are ids, whose spellings nobody needs compared
-SLIP_RATIO = 50  # 1,234 is a slip for 1.234 if it is this many times the column's other numbers
+UNKNOWN_GROUP = re.compile(r"unknown|unk|unidentified|unclassified|unlabell?ed|unsexed", re.I)
 OPEN_CLASS = re.compile(r"\d+ ?(\+|or more)$")
 LETTER = re.compile(r"[^\W\d]")
 SYMBOL = re.compile("[%$€£¥]")
@@ -66,13 +56,12 @@ class Reader:
     """Reads the columns of one file, under the user's parameters."""
 
     cells: Cells
-    marks: Marks
     missing: dict[str, list[str]]  # further texts that mean no value, by column
     halve: bool  # whether <0.05 is read as 0.025
     exclude: list[str] = field(default_factory=list)
     categorical: set[str] = field(default_factory=set)
     numeric: set[str] = field(default_factory=set)
-    group: str = ""  # the column in which a label such as "unknown" means no value
+    group: str = ""  # the column of groups, in the table itself but not in a file of new cases
 
     def __post_init__(self) -> None:
         self._missing = {fold(name): set(map(fold, each)) for name, each in self.missing.items()}
@@ -91,32 +80,29 @@ class Reader:
     def labels(self, name: str, apart: bool = False) -> Column:
         """Read labels. Spellings are merged, unless kept `apart` or the column is categorical."""
         codes, texts, counts = _distinct(self.cells.texts(name))
-        texts, literal = list(map(tidy, texts)), name in self.categorical
-        labelled = self.cells.value_labels.get(name, {})
-        words = [tidy(labelled.get(text, "")) or text for text in texts]
-        no_label, declared = {""} if literal else NO_LABEL, self._declared(name)
-        if na_in_doubt := not (literal or apart) and self._na_may_be_a_label(words, declared):
-            no_label = no_label - {"NA"}
-        is_group = not literal and fold(name) == fold(self.group)
+        labelled, literal = self.cells.value_labels.get(name, {}), name in self.categorical
+        words = [tidy(labelled.get(text, "")) or text for text in map(tidy, texts)]
+        gaps = {""} | (set() if literal else NO_LABEL)
+        if declared := self._declared(name):
+            for text, word in zip(map(tidy, texts), words, strict=True):
+                gaps |= {word} if declared & {fold(word), fold(spellings.plain(text))} else set()
+        if name == self.group and not literal:
+            unknown = set(filter(UNKNOWN_GROUP.fullmatch, words))
+            if len(set(map(fold, set(words) - gaps - unknown))) > 1:  # two groups must remain
+                gaps |= unknown
+        if na_in_doubt := not (literal or apart) and self._na_may_be_a_label(name, words, gaps):
+            gaps.remove("NA")
+
         rows: Counter[str] = Counter()
-        missing = []
-        for text, word, count in zip(texts, words, counts.tolist(), strict=True):
-            is_declared = declared and declared & {fold(word), fold(spellings.plain(text))}
-            if text in no_label or is_declared or (is_group and UNKNOWN_GROUP.fullmatch(word)):
-                missing += [word] if word else []
-            else:
+        for word, count in zip(words, counts.tolist(), strict=True):
+            if word not in gaps:
                 rows[word] += count
         label_of = spellings.settle(rows, literal or apart)
-        position_of = {label: n for n, label in enumerate(dict.fromkeys(label_of.values()))}
-        positions = [position_of[label_of[word]] if word in rows else np.nan for word in words]
-        levels = list(position_of)
-        column = Column(name, np.array(positions, dtype=float)[codes], levels, missing=missing)
+        positions, levels = pd.factorize(np.array([*map(label_of.get, words)], dtype=object))
+        column = Column(name, np.where(positions < 0, np.nan, positions)[codes], levels.tolist())
+        column.missing = [word for word in words if word and word in gaps]
         if len(levels) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
-            column.remarks.append(f"Read {first_few(column.merged)}")
-        compare = not (literal or apart or len(levels) > MOST_COMPARED)
-        if compare and (alike := spellings.much_alike(levels)):
-            column.remarks.append(f"Kept apart, though much alike: {in_quotes(alike)},")
         if na_in_doubt:
             row = int(np.argmax(codes == words.index("NA")))
             cause = "which could be a two-letter label like the others, or could mean no value"
@@ -125,20 +111,20 @@ class Reader:
 
     def numbers(self, name: str, forced: bool = False) -> Column | None:
         """Read numbers. Return None for a column of text, unless `forced`."""
-        mark, doubtful_row = self.marks.of(name)
+        mark = self.cells.marks.get(name, ".")
         column = self._plain_numbers(name, mark) or self._styled_numbers(name, mark, forced)
         if column is None:
             return None
-        if doubtful_row is not None:
+        if (row := self.cells.doubtful_rows.get(name)) is not None:
             cause = f"where {mark!r} could mark decimals or thousands"
-            if self.marks.table:  # the parameter would change the table's numbers too
-                self._refuse(column, doubtful_row, f"{cause}. Write both files' numbers alike")
+            if not self.group:  # the parameter would change the table's numbers too
+                self._refuse(column, row, f"{cause}. Write both files' numbers alike")
             else:
                 cause += f" (for thousands, the decimal mark is {OTHER[mark]!r})"
-                self._refuse(column, doubtful_row, cause, decimal=mark)
+                self._refuse(column, row, cause, decimal=mark)
         if name in self.cells.value_labels:
             column.remarks.append("Read numbers as they are coded, without their value labels,")
-        for text in sorted(filter(is_numeral, self._declared(name))):  # -999 also stands for -999.0
+        for text in sorted(self._declared(name)):  # -999 also stands for -999.0
             if (coded := np.isin(column.values, [parse(text, "."), parse(text, mark)])).any():
                 column.values[coded] = np.nan
                 column.missing.append(text)
@@ -146,18 +132,15 @@ class Reader:
 
     def _declared(self, name: str) -> set[str]:
         """Return the folded texts that the user declares to mean no value in a column."""
-        everywhere = self._missing.get(EVERY_COLUMN, set())
-        return everywhere | self._missing.get(fold(name), set())
+        return self._missing.get(EVERY_COLUMN, set()) | self._missing.get(fold(name), set())
 
-    def _na_may_be_a_label(self, words: list[str], declared: set[str]) -> bool:
+    def _na_may_be_a_label(self, name: str, words: list[str], gaps: set[str]) -> bool:
         """Tell whether NA stands among labels such as EU and AS, and in no other column."""
-        if "NA" not in words or "na" in declared:
+        if "NA" not in words or "na" in self._declared(name):
             return False
-        labels = [word for word in words if word not in NO_LABEL and fold(word) not in declared]
-        if not labels or not all(re.fullmatch("[A-Z]{2}", label) for label in labels):
-            return False
-        texts = [text for text in self.cells.columns.values() if isinstance(text, str)]
-        return sum("\0NA\0" in f"\0{text}\0" for text in texts) < 2
+        are_codes = {bool(re.fullmatch("[A-Z]{2}", word)) for word in set(words) - gaps} == {True}
+        texts = self.cells.text_columns.values()
+        return are_codes and sum("\0NA\0" in f"\0{text}\0" for text in texts) < 2
 
     def _plain_numbers(self, name: str, mark: str) -> Column | None:
         """Read quickly a column that holds nothing but plain numbers and gaps."""
@@ -209,17 +192,8 @@ class Reader:
         bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
         for row, cause, remedies in refusals.unreadable(name, cells, bad[codes], mark):
             self._refuse(column, row, cause, **remedies)
-
-        grouped = good & [OTHER[mark] in word for word in words]
-        if grouped.any():
+        if any(OTHER[mark] in word for word in compress(words, good)):
             column.remarks.append(f"Read numbers with {OTHER[mark]!r} between thousands")
-            slips = [texts[index] for index in np.flatnonzero(grouped)]
-            largest_plain = max(abs(values[good & ~grouped]), default=np.inf)
-            is_far = abs(values[grouped]).min() / SLIP_RATIO > largest_plain
-            if is_far and not self.marks.given and all(map(AMBIGUOUS.fullmatch, slips)):
-                row = int(np.argmax(grouped[codes]))
-                cause = f"where {OTHER[mark]!r} could be a slip, or could mark thousands"
-                self._refuse(column, row, cause, missing={name: slips}, decimal=mark)
         return column
 
     def _ask_about_codes(self, column: Column) -> None:
@@ -252,7 +226,7 @@ def require_usable(columns: Iterable[Column]) -> None:
     """Stop if any column has a fault, with one refusal that lists them all."""
     if faulty := [column for column in columns if column.fault]:
         problems = [line for column in faulty for line in str(column.fault).splitlines()]
-        raise InputError(refusals.listing(problems, [column.fix for column in faulty]))
+        raise refusals.listing(problems, [column.fix for column in faulty])
 
 
 def _are_numbers(

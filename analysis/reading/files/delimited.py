@@ -3,14 +3,13 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from bs4 import UnicodeDammit
 
 from analysis.errors import InputError
-from analysis.reading.cells import Cells
+from analysis.reading.cells import BREAK, Cells
 from analysis.reading.files import layout
 from analysis.reading.files.header import Row, first_rows, header_position, usual_length
 from analysis.reading.text import is_numeral
@@ -38,34 +37,19 @@ def read_text(
             cells.assumed_encoding = encoding
     with path.open(encoding=encoding or "utf-8", errors=errors) as file:
         opening = file.readlines(1_000_000) + list(islice(file, 5))
-        n_lines = _count_lines(path, chain(opening, file))
         if declared := re.fullmatch(r'\ufeff?"?sep=(.)"?\W*', "".join(opening[:1]), re.I):
-            separator = separator or declared[1]
+            separator, opening[0] = separator or declared[1], "\n"
         cells.separator = separator = separator or _find_separator(opening, wanted)
-        layout.check_shape(n_lines, usual_length(_try_split(opening, separator)))
-        file.seek(0)
-        rows = islice(_split(file, separator), bool(declared), None)
-        quoted = any(line.startswith('"') for line in opening[1:])
+        is_bare_csv = separator == "," and not any(line.startswith('"') for line in opening[1:])
+        rows = _split(chain(opening, file), separator)
         try:
-            return layout.arrange(cells, rows, wanted, header, separator == "," and not quoted)
+            return layout.arrange(cells, rows, wanted, header, is_bare_csv)
         except csv.Error as error:
             raise InputError(f"In {path.name}, {error}.") from None
 
 
-def _count_lines(path: Path, lines: Iterable[str]) -> int:
-    """Count the lines that hold something, and refuse a file that is not text."""
-    count = 0
-    for line in lines:
-        if "\0" in line:
-            raise InputError(
-                f"{path.name} is not a text table, or has another encoding. If it is a workbook, "
-                "give it its own extension, such as .xlsx. Otherwise save it as CSV (UTF-8)."
-            )
-        count += bool(line.strip(",; \t\n"))
-    return count
-
-
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[Row]:
+    """Yield the rows. A faulty one is an error if `strict`, and otherwise ends them."""
     lines = (line.lstrip("\ufeff\x1a") for line in lines)  # a byte-order or DOS end-of-file mark
     if separator == ALIGNED:
         lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) for line in lines), "\t"
@@ -73,29 +57,25 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
         lines = (line.strip().replace("\t", " ").replace("\xa0", " ") for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     place = 1
-    for row in reader:
-        # A stray quote swallows whole rows, separators and all; a cell of several lines does not.
-        if reader.line_num > place and any(
-            "\n" in cell and cell.count(separator) >= max(len(row) - 1, 1) for cell in row
-        ):
-            raise csv.Error(f"line {place} opens a quotation mark that it does not close")
-        yield place, row
-        place = reader.line_num + 1
-
-
-def _try_split(lines: list[str], separator: str) -> list[Row]:
-    """Return the first rows, as far as they can be split."""
-
-    def rows() -> Iterator[Row]:
-        with suppress(csv.Error):
-            yield from _split(lines, separator)
-
-    return first_rows(rows())
+    try:
+        for row in reader:
+            if BREAK in "".join(row):
+                raise csv.Error(f"line {place} is not text. Save the table as CSV (UTF-8)")
+            # A stray quote swallows separators too, which a cell of several lines does not.
+            if reader.line_num > place and any(
+                "\n" in cell and cell.count(separator) >= max(len(row) - 1, 1) for cell in row
+            ):
+                raise csv.Error(f"line {place} opens a quotation mark that it does not close")
+            yield place, row
+            place = reader.line_num + 1
+    except csv.Error:
+        if strict:
+            raise
 
 
 def _find_separator(lines: list[str], wanted: set[str]) -> str:
     """Return the separator that shows a wanted name above rows of one length."""
-    heads = {separator: _try_split(lines, separator) for separator in SEPARATORS}
+    heads = {each: first_rows(_split(lines, each, strict=False)) for each in SEPARATORS}
     fits = {separator: _fit(head, wanted) for separator, head in heads.items()}
     close = [each for each in SEPARATORS if fits[each] >= max(fits.values()) - CLOSE_FIT]
     if close[0] == "," and " " in close:  # the commas may be decimal marks

@@ -3,8 +3,6 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,8 +16,7 @@ from analysis.reading.files.frames import read_frame
 from analysis.reading.files.layout import MAX_BYTES
 from analysis.reading.files.statistical import STATISTICAL, read_statistical
 from analysis.reading.files.workbooks import WORKBOOKS, read_workbook
-from analysis.reading.text import fold
-from analysis.reading.wording import shorten
+from analysis.reading.text import fold, shorten
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -50,8 +47,12 @@ def read_cells(
         raise InputError(f"A table is a file's name or a DataFrame, not {type(source).__name__}.")
     path, wanted = Path(source), set(map(fold, names))
     suffix = path.suffix.lower()
-    _check_file(path)
-    with _errors_explained(path, encoding):
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-8.") from None
+    try:
+        _check_file(path)
         if suffix in WORKBOOKS:
             return read_workbook(path, wanted, header, sheet, decimal or ".")
         if sheet is not None:
@@ -59,6 +60,20 @@ def read_cells(
         if suffix in STATISTICAL:
             return read_statistical(path, encoding)
         return read_text(path, wanted, header, separator, encoding)
+    except BaseException as error:  # a Rust panic is not an Exception
+        from_library = type(error).__module__.startswith(LIBRARIES)
+        about_text = from_library and re.search("encoding|character set", str(error))
+        if about_text or isinstance(error, UnicodeError):
+            raise InputError(
+                f"The text in {path.name} is not all {encoding or 'UTF-8'}. Name its encoding, as "
+                f"in {advice.setting(encoding='cp1252')}, or save it as CSV (UTF-8)."
+            ) from None
+        if from_library or isinstance(error, DAMAGE):
+            raise InputError(
+                f"{path.name} cannot be read as a {suffix} file: it is damaged, cut short, locked "
+                f"or of another format ({shorten(getattr(error, 'strerror', None) or str(error))})."
+            ) from None
+        raise
 
 
 def checksum(source: Source, cells: Cells) -> str:
@@ -77,13 +92,10 @@ def _check_file(path: Path) -> None:
     """Refuse a file that is absent, empty, too large, or of a format that is not read."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the table's file.")
-    try:
-        if not path.is_file():
-            raise InputError(f"There is no file {path}.")
-        with path.open("rb") as file:
-            opening = file.read(50_000)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    with path.open("rb") as file:
+        opening = file.read(50_000)
     if not opening:
         raise InputError(f"{path.name} is empty.")
     if path.stat().st_size > MAX_BYTES:
@@ -98,28 +110,3 @@ def _check_file(path: Path) -> None:
     is_text = opening.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" not in opening
     if is_text and path.suffix.lower() in WORKBOOKS:
         raise InputError(f"{path.name} is no workbook, but text. Rename it to {path.stem}.txt.")
-
-
-@contextmanager
-def _errors_explained(path: Path, encoding: str | None) -> Iterator[None]:
-    """Turn a library's complaint about the file into a refusal, and let any other error pass."""
-    try:
-        "".encode(encoding or "utf-8")
-    except (LookupError, UnicodeError):
-        raise InputError(f"There is no encoding {encoding!r}. Try cp1252 or utf-8.") from None
-    try:
-        yield
-    except BaseException as error:  # a Rust panic is not an Exception
-        from_library = type(error).__module__.startswith(LIBRARIES)
-        about_text = from_library and re.search("encoding|character set", str(error))
-        if about_text or isinstance(error, UnicodeError):
-            raise InputError(
-                f"The text in {path.name} is not all {encoding or 'UTF-8'}. Name its encoding, as "
-                f"in {advice.setting(encoding='cp1252')}, or save it as CSV (UTF-8)."
-            ) from None
-        if from_library or isinstance(error, DAMAGE):
-            raise InputError(
-                f"{path.name} cannot be read as a {path.suffix} file: it is damaged, cut short, "
-                f"locked by a password or of another format ({shorten(str(error))})."
-            ) from None
-        raise

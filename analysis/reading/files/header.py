@@ -65,10 +65,11 @@ def take_header(
         start = _first_full(head)
         if header is None:
             by_position = all(re.fullmatch(r"column_\d+", name) for name in wanted)
-            header = not by_position or _heads_numbers(head[start:])
+            has_numbers = [any(map(is_numeral, row)) for _, row in head[start : start + 2]]
+            header = not by_position or has_numbers == [False, True]
     cells.has_header = header is not False
     for place, row in head[:start]:
-        cells.skip(place, "above the table", row)
+        cells.skip(place, "above the table", " ".join(row))
     if not cells.has_header:
         return [""] * usual_length(head[start:]), head[start:]
     (last, titles), *body = head[start:]
@@ -80,9 +81,7 @@ def take_header(
     while _continues_header(body, continued=last > head[start][0]):
         last, row = body.pop(0)
         titles = _joined(titles, row, wanted)
-        cells.skip(last, "part of the header, not a case", row)
-    if not body:
-        raise InputError(f"{cells.file} has no rows below its first.")
+        cells.skip(last, "part of the header", " ".join(row))
     cells.blanks[:] = [place for place in cells.blanks if place > last]
     return titles, body
 
@@ -137,11 +136,3 @@ def _first_full(head: list[Row]) -> int:
     counts = [count_filled(row) for _, row in head]
     typical = sorted(counts)[len(counts) // 2] if counts else 0
     return next((position for position, count in enumerate(counts) if count > typical / 2), 0)
-
-
-def _heads_numbers(head: list[Row]) -> bool:
-    """Tell whether the first row has words above most of the columns of numbers."""
-    # Cells are paired from the right, since the header may be one name short.
-    columns = zip(*(row[::-1] for _, row in head[:4]), strict=False)
-    tops = [top for top, *below in columns if all(map(is_numeral, below))]
-    return sum(not is_numeral(top) and tidy(top) not in ("", "NA") for top in tops) > len(tops) / 2

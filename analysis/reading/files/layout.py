@@ -14,13 +14,13 @@ from analysis.progress import with_progress
 from analysis.reading.cells import BREAK, Cells, is_blank
 from analysis.reading.files.header import Row, count_filled, first_rows, take_header
 from analysis.reading.files.summaries import find_summaries
-from analysis.reading.text import fold, is_numeral, tidy
-from analysis.reading.wording import counted, first_few, shorten
+from analysis.reading.text import counted, first_few, fold, is_numeral, shorten, tidy
 
 MAX_BYTES = 40 * MAX_CELLS  # far more than any cell needs
 CELLS_A_BLOCK = 50_000  # so that few cells are separate strings at any one time
 COMMENT = re.compile(r"#|\w+:( |$)")  # as in "Source: the lab"
 SHORT_ID = re.compile(r"[A-Za-z]+[-_]?\d+")
+A_SUMMARY, A_REMARK, A_HEADER = "a summary", "a remark", "a second header"  # rows among the cases
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -71,13 +71,11 @@ def name_columns(cells: Cells, titles: list[str]) -> list[str]:
 
 def settle_rows(cells: Cells) -> Cells:
     """Drop rows of summaries, and take an unnamed first column of distinct cells as row names."""
-    summaries = find_summaries(cells)
-    if summaries.any() and not summaries.all():
-        cells.non_cases |= dict.fromkeys(cells.places[summaries].tolist(), "a summary")
-        cells.keep(~summaries)
-    for place, kind in sorted(cells.non_cases.items()):
-        cells.skip(place, f"{kind}, not a case")
     first = next((name for name, column in cells.columns.items() if not is_blank(column)), "")
+    if 0 < len(summaries := find_summaries(cells, first)) < len(cells.places):
+        for place in cells.places[summaries]:
+            cells.skip(place, A_SUMMARY)
+        cells.take(np.delete(cells.places, summaries))
     if cells.has_header and first in cells.unnamed:
         values = cells.texts(first)
         is_measured = all(map(is_numeral, values)) and re.search("[.,]", "".join(values))
@@ -98,49 +96,51 @@ def _without_blanks(cells: Cells, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row]:
-    """Yield the rows of data, all of one length, and refuse rows of another length."""
+    """Yield the rows of data, all of one length. Rows of another length are the file's fault."""
     width = len(titles)
     needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
     words = {fold(title) for title in titles if not is_numeral(title)} - {""}
-    order: list[int] = []  # where the columns are below a second header that rearranges them
     remarks: list[Row] = []  # those since the last case, which are a footer if no case follows
     ragged = []
     for place, row in rows:
-        has_title = row[0].casefold() in words or row[-1].casefold() in words
-        if row == titles or (has_title and _is_header(row, titles)):
-            order = _order_of_columns(cells, place, row, titles)
-            cells.non_cases[place] = "a second header"
-            continue
         is_plainly_a_case = len(row) == width > 1 and row[0].strip() and row[1].strip()
-        if not is_plainly_a_case:
-            if _is_remark(row, width):
-                remarks.append((place, row))
-                continue
-            if len(row) < needed or count_filled(row[width:]):
-                size = counted(len(row), "cell")
-                ragged.append(f"{cells.unit} {place} ({shorten(' '.join(row))!r}) has {size}")
-            row = (row + [""] * width)[:width]
-        for earlier, remark in remarks:
-            if len(remark) == width:  # among the cases it is a case too, however empty
-                yield earlier, remark
-            else:
-                cells.non_cases[earlier] = "a remark"
-        remarks.clear()
-        yield place, [row[n] for n in order] if order else row
+        has_title = row[0].casefold() in words or row[-1].casefold() in words
+        if row == titles or (has_title and _is_second_header(cells, place, row, titles)):
+            cells.skip(place, A_HEADER)
+        elif not is_plainly_a_case and _is_remark(row, width):
+            remarks.append((place, row))
+        elif len(row) < needed or (len(row) > width and count_filled(row[width:])):
+            size = counted(len(row), "cell")
+            ragged.append(f"{cells.unit} {place} ({shorten(' '.join(row))!r}) has {size}")
+        else:
+            for earlier, remark in remarks:
+                if len(remark) == width:  # among the cases it is a case too, however empty
+                    yield earlier, remark
+                else:
+                    cells.skip(earlier, A_REMARK)
+            remarks.clear()
+            yield place, row if len(row) == width else (row + [""] * width)[:width]
     for place, _ in remarks:
-        cells.skip(place, "a remark, not a case")
+        cells.skip(place, "a remark below the table")
     if ragged:
-        raise InputError(
+        cells.fault = (
             f"{cells.file} has {width} columns, but {first_few(ragged)}. Mend or remove each such "
             f"row, or name the separator, as in {advice.setting(separator=';')}."
         )
 
 
-def _is_header(row: list[str], titles: list[str]) -> bool:
-    """Tell whether most of a row's cells are the header's, and none of the others a number."""
-    found = set(map(fold, row)) - {""}
-    others = found.difference(map(fold, titles))
-    return len(found - others) > max(len(others), 1) and not any(map(is_numeral, others))
+def _is_second_header(cells: Cells, place: int, row: list[str], titles: list[str]) -> bool:
+    """Tell whether a row repeats the header, and refuse one that does so only in part."""
+    ours, theirs = ([word for word in map(fold, each) if word] for each in (titles, row))
+    others = set(theirs) - set(ours)
+    if len(set(theirs) - others) <= max(len(others), 1) or any(map(is_numeral, others)):
+        return False
+    if theirs != ours:
+        raise InputError(
+            f"In {cells.file}, {cells.unit} {place} ({shorten(' '.join(row))!r}) is the header of "
+            "a second table. Give both tables the same columns in the same order, or remove one."
+        )
+    return True
 
 
 def _is_remark(row: list[str], width: int) -> bool:
@@ -150,20 +150,6 @@ def _is_remark(row: list[str], width: int) -> bool:
     if len(row) != width:
         return is_lone_text or COMMENT.match(filled[0]) is not None
     return is_lone_text and width > 2 and not SHORT_ID.fullmatch(filled[0])
-
-
-def _order_of_columns(cells: Cells, place: int, row: list[str], titles: list[str]) -> list[int]:
-    """Return each column's position below a second header, or nothing if none has moved."""
-    first, second = list(map(fold, titles)), list(map(fold, row))
-    if list(filter(None, first)) == list(filter(None, second)):
-        return []
-    if sorted(first) != sorted(second) or len(set(first)) < len(first):
-        raise InputError(
-            f"In {cells.file}, {cells.unit} {place} ({shorten(' '.join(row))!r}) is the header of "
-            "a second table, with other columns. Give both tables the same columns, or remove one."
-        )
-    cells.notes.append(f"Below {cells.unit} {place}, columns were matched to the header by name.")
-    return [second.index(title) for title in first]
 
 
 def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:
@@ -177,6 +163,6 @@ def _collect(cells: Cells, rows: Iterator[Row], width: int) -> list[str]:
         for piece, column in zip(pieces, zip(*(row for _, row in block), strict=True), strict=True):
             piece.append(BREAK.join(column))
     if not places:
-        raise InputError(f"{cells.file} has no rows of data.")
+        raise InputError(cells.fault or f"{cells.file} has no rows of data.")
     cells.places = np.array(places)
     return [BREAK.join(pieces.pop(0)) for _ in range(width)]

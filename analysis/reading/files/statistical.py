@@ -13,8 +13,7 @@ from analysis.errors import MAX_CELLS, InputError
 from analysis.reading.cells import Cells, as_text
 from analysis.reading.files import layout
 from analysis.reading.files.frames import read_frame
-from analysis.reading.text import fold
-from analysis.reading.wording import in_quotes
+from analysis.reading.text import fold, in_quotes
 
 STATISTICAL = {
     ".sav": "read_sav",
@@ -58,9 +57,8 @@ def read_statistical(path: Path, encoding: str | None) -> Cells:
     if kind == "read_sav":
         cells.weight = _weight_variable(opening, formats)
     if kind == "read_dta" and not encoding and not UNICODE_STATA.search(opening):
-        texts = [text for text in cells.columns.values() if isinstance(text, str)]
-        if not "".join([*cells.columns, *texts, str(cells.value_labels)]).isascii():
-            cells.assumed_encoding = "cp1252"
+        texts = [*cells.columns, *cells.text_columns.values(), str(cells.value_labels)]
+        cells.assumed_encoding = None if all(map(str.isascii, texts)) else "cp1252"
     return cells
 
 

@@ -9,8 +9,7 @@ from analysis.errors import MAX_CELLS, InputError, suggest
 from analysis.reading.cells import Cells, as_text
 from analysis.reading.files import layout
 from analysis.reading.files.header import first_rows, header_position
-from analysis.reading.text import is_numeral, position_of
-from analysis.reading.wording import in_quotes
+from analysis.reading.text import in_quotes, is_numeral, position_of
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 

@@ -10,8 +10,7 @@ from analysis.advice import setting
 from analysis.errors import MAX_GROUPS, InputError
 from analysis.reading.columns.values import Column
 from analysis.reading.rows.gaps import cheap_to_drop
-from analysis.reading.text import tidy, whole_or_text
-from analysis.reading.wording import counted
+from analysis.reading.text import counted, tidy, whole_or_text
 
 
 @dataclass(frozen=True)
