@@ -52,8 +52,9 @@ def as_bytes(cells: list[NotebookNode], **metadata: Any) -> bytes:
     notebook = _plain(cells)
     notebook.metadata.update(metadata)
     for cell, original in zip(notebook.cells, cells, strict=True):
-        if "lines_to_next_cell" in original.metadata:  # Jupytext's record of blank lines
-            cell.metadata.lines_to_next_cell = original.metadata.lines_to_next_cell
+        for key in ("tags", "lines_to_next_cell"):  # just as Jupytext reads them from the .py
+            if original.metadata.get(key) not in (None, []):
+                cell.metadata[key] = original.metadata[key]
         if "jupyter" in cell.metadata:
             cell.metadata.cellView = "form"
         if is_answer_heading(cell):
