@@ -64,14 +64,6 @@ def test_a_categorical_column_of_numbers_holds_categories():
     assert "site" in read_table(frame, numeric="site").features
 
 
-@pytest.mark.parametrize("order", [["low", "unused", "mid", "high"], [3, 0, 1, 2]])
-def test_an_ordered_group_keeps_its_order(order):
-    groups = pd.Categorical.from_codes([3, 0, 2] * 10, order, ordered=True)
-    data = read_table(FRAME.assign(group=groups))
-    assert data.groups.tolist() == groups.tolist()
-    assert data.groups.cat.categories.tolist() == [order[0], *order[2:]]
-
-
 def test_the_checksum_follows_the_content():
     frames = [FRAME, FRAME.copy(), FRAME.assign(x=FRAME["x"] + 1e-12), FRAME.replace("low", "lo")]
     same, copy, *others = (read_table(frame).checksum for frame in frames)

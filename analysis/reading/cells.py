@@ -37,7 +37,6 @@ class Cells:
     # What a statistical file or a DataFrame declares about its columns
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # in code order
     categories: set[str] = field(default_factory=set)
-    level_order: dict[str, list[str]] = field(default_factory=dict)
     dates: set[str] = field(default_factory=set)
     weight: str | None = None
 

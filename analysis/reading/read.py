@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from analysis import parameters
 from analysis.errors import InputError
 from analysis.reading import notes
 from analysis.reading.assembly import assemble, ids_and_labels
 from analysis.reading.cells import Cells
-from analysis.reading.columns import spellings
 from analysis.reading.columns.decimals import find_marks
 from analysis.reading.columns.values import EVERY_COLUMN, Reader
 from analysis.reading.data import Data
@@ -21,8 +21,6 @@ from analysis.reading.rows.usable import group_series
 from analysis.reading.text import fold
 from analysis.reading.training import Roles, choose_training
 from analysis.reading.unknown import new_cases
-
-NEW_FRAME = "DataFrame of new cases"
 
 
 def read_table(
@@ -92,15 +90,16 @@ def read_table(
     ids, labels = ids_and_labels(reader, training, roles.id)
     used = training.rows.used
     groups = group_series(training.grouping, used, ids[used], cells.value_labels.get(roles.group))
-    if order := cells.level_order.get(roles.group):
-        groups = _in_order(groups, order)
     new = None
     if predict is not None:
         names = [column.name for column in training.columns]
-        new_cells = read(predict, names, None, cells.has_header, frame_name=NEW_FRAME)
+        new_cells = read(predict, names, None, cells.has_header, are_new=True)
+        if blanks := [place for place in new_cells.blanks if place < new_cells.places[-1]]:
+            new_cells.take(np.union1d(new_cells.places, blanks))  # every case keeps its number
         find_marks(new_cells, decimal, cells)
+        reader = replace(reader, cells=new_cells, group="")
         with _with_faults_of_file(new_cells):
-            new = new_cases(new_cells, reader, training.columns, groups, id)
+            new = new_cases(reader, cells, training.columns, groups, id)
     return assemble(checksum(path, cells), cells, training, groups, ids, labels, new)
 
 
@@ -121,13 +120,6 @@ def _missing_by_column(cells: Cells, missing: Any) -> dict[str, list[str]]:
         for name, given in by_column.items()
         if (texts := list(map(str, _as_list(given))))
     }
-
-
-def _in_order(groups: pd.Series, order: list[str]) -> pd.Series:
-    """Return the groups as categories, in the order that their DataFrame gave them."""
-    found = groups.unique()
-    positions = pd.Series(spellings.match(map(str, found), order), index=found)
-    return groups.astype(pd.CategoricalDtype(positions.sort_values().index))
 
 
 @contextmanager

@@ -47,14 +47,14 @@ def classify(data: Data, model: Model) -> pd.DataFrame:
     posterior = model.prepared.posterior(X)
     chosen = posterior.columns.get_indexer(classes.predicted)
     classes["posterior"] = posterior.to_numpy()[range(len(X)), chosen]
-    column_of = data.cases.column_of.set_axis(X.columns)
+    column_of = data.feature_columns.set_axis(X.columns)
     classes["to_blame"] = classes.largest_term.map(column_of).where(classes.like_no_group)
     return classes[titles].join(remarks, how="right")
 
 
 def _remarks(data: Data, model: Model, prepared: pd.DataFrame) -> pd.DataFrame:
     """Say for each case what was filled, or else why it cannot be classified."""
-    cases, columns = data.cases, data.cases.column_of[model.needs].tolist()
+    cases, columns = data.cases, data.feature_columns[model.needs].tolist()
     needed = list(dict.fromkeys(columns))
     blank, values = cases.blank[needed].to_numpy(), cases.values[needed]
     unusable = cases.features.isna() | prepared.isna().to_numpy()
@@ -96,13 +96,9 @@ def score_test_set(data: Data, model: Model, classes: pd.DataFrame) -> TestSet |
     actual = data.cases.groups[scored].to_numpy(dtype=object)
     predicted = classes.predicted[scored].to_numpy(dtype=object)
     wrong = actual != predicted
-
     known = pd.Index(list(model.sizes.index), dtype=object, name="predicted")
     groups = known.append(pd.Index(actual)).unique().rename("actual")
-    counts = np.zeros((len(groups), len(known)), dtype=int)
-    np.add.at(counts, (groups.get_indexer(actual), known.get_indexer(predicted)), 1)
-    confusion = pd.DataFrame(counts, groups, known)
-
+    confusion = pd.crosstab(actual, predicted).reindex(index=groups, columns=known, fill_value=0)
     repeats = _repeats(data.unknown[scored].dropna(axis=1), data.features)
     interval = Share.of(wrong).interval
     return TestSet(len(wrong), int(wrong.sum()), float(wrong.mean()), interval, confusion, repeats)

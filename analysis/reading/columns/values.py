@@ -1,27 +1,38 @@
-"""Read a column's cells as numbers or as labels."""
+"""Read a column's cells as numbers or as labels, and say which cells stand in the way."""
 
 import re
-from collections import Counter
+import statistics
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.reading import refusals
+from analysis import advice
+from analysis.errors import InputError
 from analysis.reading.cells import BREAK, Cells, as_text
-from analysis.reading.columns import spellings
+from analysis.reading.columns import detached, spellings
 from analysis.reading.columns.decimals import OTHER, parse
-from analysis.reading.columns.detached import are_beyond_doubt, missing_codes
-from analysis.reading.refusals import BELOW_LIMIT
-from analysis.reading.text import NO_LABEL, NO_NUMBER, NOT_DETECTED, counted, fold, span, tidy
+from analysis.reading.text import NO_LABEL, NO_NUMBER, NOT_DETECTED, first_few, fold, span, tidy
 
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
 UNKNOWN_GROUP = re.compile(r"unknown|unk|unidentified|unclassified|unlabell?ed|unsexed", re.I)
+BELOW_LIMIT = re.compile(r"^(?:<=?|≤) ?(?=[.,]?\d)")
 OPEN_CLASS = re.compile(r"\d+ ?(\+|or more)$")
-LETTER = re.compile(r"[^\W\d]")
-SYMBOL = re.compile("[%$€£¥]")
+MOST_CODES = 5  # more different texts than this are not codes for a missing value
+MOST_CATEGORIES = 12  # more different cells than this are measurements
+PURPOSES = {
+    "missing": "to read it as missing",
+    "numeric": "to keep it as a number",
+    "categorical": "to read the column as categories",
+    "exclude": "to leave the column out",
+    "below_limit": "to read such values as half their limit",
+    "decimal": "to fix the decimal mark",
+}
 
 
 @dataclass
@@ -32,7 +43,7 @@ class Column:
     values: np.ndarray
     levels: list[str] | None = None
     fault: str | None = None  # why the column cannot be used as it stands, a line for each cause
-    fix: refusals.Changes = field(default_factory=dict)  # the changes that would deal with that
+    fix: dict[str, Any] = field(default_factory=dict)  # the changes that would deal with that
     unread: int = 0  # how many of the NaN are faults and not gaps
     missing: list[str] = field(default_factory=list)  # the texts that were read as missing
     codes: list[str] = field(default_factory=list)  # numbers that were read as missing unasked
@@ -49,6 +60,14 @@ class Column:
     def is_whole(self) -> bool:
         """Tell whether it holds whole numbers and nothing else but gaps."""
         return self.levels is None and not (self.values > np.floor(self.values)).any()
+
+    def decoded(self) -> np.ndarray:
+        """Return the numbers, or else the labels with None for a gap."""
+        if self.levels is None:
+            return self.values
+        return np.array([*self.levels, None], object)[
+            np.nan_to_num(self.values, nan=-1).astype(int)
+        ]
 
 
 @dataclass
@@ -69,22 +88,20 @@ class Reader:
     def column(self, name: str) -> Column:
         """Read a column as it is declared, or else as numbers if its cells mostly are."""
         forced = name in self.numeric
-        if name in self.categorical or (name in self.cells.categories and not forced):
-            return self.labels(name)
-        if (column := self.numbers(name, forced)) is None:
-            return self.labels(name)
-        if not forced:
+        is_text = name in self.categorical or (name in self.cells.categories and not forced)
+        column = None if is_text else self.numbers(name, forced)
+        if column and not forced:
             self._ask_about_codes(column)
-        return column
+        return column or self.labels(name)
 
     def labels(self, name: str, apart: bool = False) -> Column:
         """Read labels. Spellings are merged, unless kept `apart` or the column is categorical."""
         codes, texts, counts = _distinct(self.cells.texts(name))
         labelled, literal = self.cells.value_labels.get(name, {}), name in self.categorical
-        words = [tidy(labelled.get(text, "")) or text for text in map(tidy, texts)]
+        words = [tidy(labelled.get(text, "")) or text for text in texts]
         gaps = {""} | (set() if literal else NO_LABEL)
         if declared := self._declared(name):
-            for text, word in zip(map(tidy, texts), words, strict=True):
+            for text, word in zip(texts, words, strict=True):
                 gaps |= {word} if declared & {fold(word), fold(spellings.plain(text))} else set()
         if name == self.group and not literal:
             unknown = set(filter(UNKNOWN_GROUP.fullmatch, words))
@@ -106,7 +123,7 @@ class Reader:
         if na_in_doubt:
             row = int(np.argmax(codes == words.index("NA")))
             cause = "which could be a two-letter label like the others, or could mean no value"
-            self._refuse(column, row, cause, categorical=[name], missing={name: ["NA"]})
+            self.refuse(column, row, cause, categorical=[name], missing={name: ["NA"]})
         return column
 
     def numbers(self, name: str, forced: bool = False) -> Column | None:
@@ -116,12 +133,13 @@ class Reader:
         if column is None:
             return None
         if (row := self.cells.doubtful_rows.get(name)) is not None:
-            cause = f"where {mark!r} could mark decimals or thousands"
-            if not self.group:  # the parameter would change the table's numbers too
-                self._refuse(column, row, f"{cause}. Write both files' numbers alike")
-            else:
-                cause += f" (for thousands, the decimal mark is {OTHER[mark]!r})"
-                self._refuse(column, row, cause, decimal=mark)
+            cause = (
+                f"where {mark!r} could mark decimals or thousands (if the mark is {OTHER[mark]!r})"
+            )
+            if self.group:
+                self.refuse(column, row, cause, decimal=mark)
+            else:  # the parameter would change the table's numbers too
+                self.refuse(column, row, f"{cause}. Write both files' numbers alike")
         if name in self.cells.value_labels:
             column.remarks.append("Read numbers as they are coded, without their value labels,")
         for text in sorted(self._declared(name)):  # -999 also stands for -999.0
@@ -161,15 +179,12 @@ class Reader:
 
     def _styled_numbers(self, name: str, mark: str, forced: bool) -> Column | None:
         """Read each distinct cell by itself, allowing thousands separators, symbols and limits."""
-        cells = self.cells.texts(name)
-        codes, texts, counts = _distinct(cells)
-        trial = texts[:: len(texts) // 500 + 1]
-        if len(trial) < len(texts) and not forced and all(map(LETTER.match, trial)):
+        codes, texts, counts = _distinct(self.cells.texts(name))
+        if len(texts) > 500 and not forced and all(text[:1].isalpha() for text in texts if text):
             return None  # many ids, which would be slow to try one by one
         code_of = {fold(b): a for a, b in self.cells.value_labels.get(name, {}).items()}
         words = [code_of.get(word, word) for word in map(fold, texts)]
-        no_value = NO_NUMBER | self._declared(name)
-        gap = np.array([word in no_value for word in words])
+        gap = pd.Index(words).isin(NO_NUMBER | self._declared(name))
         below = ~gap & [BELOW_LIMIT.match(word) is not None for word in words]
         values = np.where(gap, np.nan, [parse(BELOW_LIMIT.sub("", word), mark) for word in words])
         good = np.isfinite(values)
@@ -182,51 +197,100 @@ class Reader:
         column = Column(name, np.where(good, values, np.nan)[codes])
         column.halved = int(counts[below & good].sum())
         column.unread = int(counts[~gap & ~good].sum())
-        column.missing = [tidy(texts[index]) for index in np.flatnonzero(gap) if words[index]]
-
-        symbols = np.array(["".join(SYMBOL.findall(word)) for word in words])
-        if good.any():
-            [(column.symbol, _)] = Counter(symbols[good].tolist()).most_common(1)
+        column.missing = [text for text in compress(texts, gap) if text]
+        symbols = np.array(["".join(re.findall("[%$€£¥]", word)) for word in words])
+        column.symbol = statistics.mode(symbols[good].tolist() or [""])
         if column.symbol:
             column.remarks.append(f"Read numbers without the sign {column.symbol}")
-        bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
-        for row, cause, remedies in refusals.unreadable(name, cells, bad[codes], mark):
-            self._refuse(column, row, cause, **remedies)
         if any(OTHER[mark] in word for word in compress(words, good)):
             column.remarks.append(f"Read numbers with {OTHER[mark]!r} between thousands")
+        bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
+        self._refuse_cells(column, codes, texts, bad, mark)
         return column
+
+    def _refuse_cells(
+        self, column: Column, codes: np.ndarray, texts: list[str], bad: np.ndarray, mark: str
+    ) -> None:
+        """Refuse the `bad` ones among a column's distinct `texts`, once for each cause."""
+        by_cause = defaultdict(list)
+        for text in dict.fromkeys(compress(texts, bad)):
+            by_cause[_why_unreadable(fold(text), mark)].append(text)
+        for (cause, allowed), found in by_cause.items():
+            remedies: dict[str, Any] = {}
+            if "below_limit" in allowed:
+                remedies["below_limit"] = "half"
+            if "decimal" in allowed and mark not in "".join(texts):
+                remedies["decimal"] = OTHER[mark]
+            if "missing" in allowed and len(found) <= MOST_CODES:
+                remedies["missing"] = {column.name: found}
+            if "categorical" in allowed and len(texts) <= min(MOST_CATEGORIES, len(codes) / 3):
+                remedies["categorical"] = [column.name]
+            if len(found) > 1:
+                cause += f"; likewise {first_few(list(map(repr, found[1:])), MOST_CODES)}"
+            row = int(np.argmax(codes == texts.index(found[0])))
+            self.refuse(column, row, cause, **remedies, exclude=[column.name])
 
     def _ask_about_codes(self, column: Column) -> None:
         """Refuse values such as 999 or 0 that lie apart from the rest, and may mean no value."""
-        if not (codes := missing_codes(column.values)):
+        if not (codes := detached.missing_codes(column.values)):
             return
         name, coded = column.name, np.isin(column.values, codes)
         texts, rest = list(map(as_text, codes)), column.values[~coded]
-        if are_beyond_doubt(codes, rest):
+        if detached.are_beyond_doubt(codes, rest):
             column.values[coded], column.codes = np.nan, texts
-            self.missing = refusals.merged(self.missing, {name: texts})  # for the new cases
+            self.missing = _merged(self.missing, {name: texts})  # for the new cases
             return
         cause = (
             f"which may be a code for no value: apart from {' or '.join(texts)} in "
-            f"{counted(coded.sum(), 'row')}, the column {span(rest)}"
+            f"{coded.sum():,} of its rows, the column {span(rest)}"
         )
-        self._refuse(column, int(coded.argmax()), cause, missing={name: texts}, numeric=[name])
+        self.refuse(column, int(coded.argmax()), cause, missing={name: texts}, numeric=[name])
 
-    def _refuse(self, column: Column, row: int, cause: str, **remedies: object) -> None:
+    def refuse(self, column: Column, row: int, cause: str, **remedies: object) -> None:
         """Add a fault to a column. Each remedy adds to a parameter, and the first is advised."""
         given = {"missing": self.missing, "exclude": self.exclude}
         given |= {"categorical": sorted(self.categorical), "numeric": sorted(self.numeric)}
-        remedies = {name: refusals.merged(given.get(name), new) for name, new in remedies.items()}
-        message = f"{self.cells.point_at(column.name, row)}, {cause}. {refusals.offer(remedies)}"
+        remedies = {name: _merged(given.get(name), new) for name, new in remedies.items()}
+        ways = [
+            f"{advice.setting(**{name: new})} {PURPOSES[name]}" for name, new in remedies.items()
+        ]
+        offer = f" Use {', or '.join(ways)}." if ways else ""
+        message = f"{self.cells.point_at(column.name, row)}, {cause}.{offer}"
         column.fault = f"{column.fault or ''}\n{message}".strip()
-        column.fix = refusals.merged(column.fix, dict(list(remedies.items())[:1]))
+        column.fix = _merged(column.fix, dict(list(remedies.items())[:1]))
 
 
 def require_usable(columns: Iterable[Column]) -> None:
-    """Stop if any column has a fault, with one refusal that lists them all."""
-    if faulty := [column for column in columns if column.fault]:
-        problems = [line for column in faulty for line in str(column.fault).splitlines()]
-        raise refusals.listing(problems, [column.fix for column in faulty])
+    """Stop if any column has a fault. List them all, and end with the command that mends them."""
+    if not (faulty := [column for column in columns if column.fault]):
+        return
+    problems = [line for column in faulty for line in str(column.fault).splitlines()]
+    message = first_few(problems, joint="\n- ")
+    if len(problems) > 1:
+        message = f"There are {len(problems):,} problems.\n- {message}"
+    if changes := reduce(_merged, [column.fix for column in faulty]):
+        message += f"\nCorrect the table, or rerun with:\n  {advice.rerun(changes)}"
+    raise InputError(message)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """Return a parameter's new value, with whatever its old list or mapping held."""
+    if isinstance(old, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return list(dict.fromkeys(old + new)) if isinstance(old, list) else new
+
+
+def _why_unreadable(word: str, mark: str) -> tuple[str, tuple[str, ...]]:
+    """Return why a cell is not a number, and the parameters that might deal with it."""
+    if np.isnan(parse(word, mark)) and np.isfinite(parse(word, OTHER[mark])):
+        return f"but the decimal mark is taken to be {mark!r}", ("decimal", "missing")
+    if BELOW_LIMIT.match(word):
+        return "a value below a detection limit", ("below_limit", "categorical")
+    if NOT_DETECTED.fullmatch(word):
+        return "which seems to mean too little to measure (write the limit, as in <0.05)", ()
+    if word.startswith((">", "≥")):
+        return "a value above a limit (put a number in its place)", ("categorical",)
+    return "which is not a number like the others", ("missing", "categorical")
 
 
 def _are_numbers(
@@ -234,7 +298,7 @@ def _are_numbers(
 ) -> bool:
     """Tell whether a column holds numbers, with some faults. Arrays describe its distinct cells."""
     bad = ~gap & ~good
-    has_open_class = len(words) <= refusals.MOST_CATEGORIES and any(map(OPEN_CLASS.match, words))
+    has_open_class = len(words) <= MOST_CATEGORIES and any(map(OPEN_CLASS.match, words))
     if has_open_class or (below.any() and not (good & ~below).any()):
         return False  # classes such as 1, 2 and 3+, or <18 and adult
     most_rows = counts[good].sum() >= max(counts[bad].sum(), 1)
@@ -250,6 +314,6 @@ def _are_numbers(
 
 
 def _distinct(cells: list[str]) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """Return each row's position among the distinct cells, those cells, and their counts."""
+    """Return each row's position among the distinct cells, those cells tidied, and their counts."""
     codes, texts = pd.factorize(np.array(cells, dtype=object))
-    return codes, texts.tolist(), np.bincount(codes)
+    return codes, list(map(tidy, texts)), np.bincount(codes)

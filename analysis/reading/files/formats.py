@@ -12,9 +12,8 @@ from analysis import advice
 from analysis.errors import InputError
 from analysis.reading.cells import Cells
 from analysis.reading.files.delimited import read_text
-from analysis.reading.files.frames import read_frame
 from analysis.reading.files.layout import MAX_BYTES
-from analysis.reading.files.statistical import STATISTICAL, read_statistical
+from analysis.reading.files.statistical import STATISTICAL, read_frame, read_statistical
 from analysis.reading.files.workbooks import WORKBOOKS, read_workbook
 from analysis.reading.text import fold, shorten
 
@@ -38,11 +37,11 @@ def read_cells(
     separator: str | None,
     decimal: str | None,
     encoding: str | None,
-    frame_name: str = "DataFrame",
+    are_new: bool = False,
 ) -> Cells:
     """Read a table. Any of `names`, the columns sought, marks a file's header and its sheet."""
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, frame_name)
+        return read_frame(source, "DataFrame of new cases" if are_new else "DataFrame")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A table is a file's name or a DataFrame, not {type(source).__name__}.")
     path, wanted = Path(source), set(map(fold, names))

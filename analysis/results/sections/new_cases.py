@@ -50,8 +50,8 @@ def unknown_headline(result: Result) -> None:
 def _split(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the classes of the second file's cases, and those of the table's own."""
     cases = result.data.cases
-    facts = {"case": cases.labels, "actual": cases.groups.array, "source": cases.sources.array}
-    classes = result.new_cases.join(pd.DataFrame(facts))
+    facts = {"case": cases.labels, "actual": cases.groups, "source": cases.sources}
+    classes = result.new_cases.join(pd.DataFrame(facts).reset_index(drop=True))
     is_new = classes.source == (cases.cells and cases.cells.file)
     return classes[is_new], classes[~is_new]
 
