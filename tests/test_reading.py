@@ -149,9 +149,7 @@ def test_another_column_settles_the_decimal_mark(read):
     assert data.notes == ["Read numbers with '.' between thousands in 'x'."]
 
 
-@pytest.mark.parametrize(
-    "slip", ["12.3.4", "1O5", "inf", "1e999", "1_0", "<5", "2,5", "5%", "n/d"]
-)
+@pytest.mark.parametrize("slip", ["12.3.4", "1O5", "inf", "1e999", "1_0", "<5", "2,5", "5%", "n/d"])
 def test_one_mistyped_number_is_named(read, slip):
     with pytest.raises(
         InputError, match=f"line 4, column 'x' holds '{slip}'.*missing|'<5'.*below_limit"
@@ -326,11 +324,10 @@ def test_only_a_row_of_units_is_skipped_as_one(read):
         read(f"{header}\na,<0.5,<0.1\n{rest}")
 
 
-def test_na_among_codes_is_settled_by_a_parameter(read):
+def test_na_among_codes_is_a_caution(read):
     text = "group,x\n" + "".join(f"{g},{i * i}\n" for i, g in enumerate(["AD", "HC", "NA"] * 2))
-    with pytest.raises(InputError, match=r"line 4.*categorical.*missing"):
-        read(text)
-    assert read(text, missing="NA").groups.nunique() == 2
+    [caution] = read(text).cautions
+    assert "'NA' were taken as cases to classify" in caution.fact
     assert read(text, categorical="group").groups.nunique() == 3
 
 

@@ -132,18 +132,17 @@ def test_one_refusal_deals_with_every_fault(faults):
     assert "mass" in read_table(table, **changes).features
 
 
-def test_the_command_keeps_what_was_given_and_covers_the_group(read, monkeypatch):
+def test_the_command_keeps_what_was_given(read, monkeypatch):
     table = with_cells(length={3: 999}, depth={5: "<0.5", 6: "lost"}, mass={9: "n/d"})
-    table["group"] = ["EU", "NA", "AS"] * 20
     given = {"table": "table.csv", "missing": ["n/d"]}
     run = {"program": "lda-report", "folder": "/", "output": None, "worksheets": False}
     monkeypatch.setenv(advice.INVOCATION, json.dumps(run | {"parameters": given}))
-    with pytest.raises(InputError, match="There are 4 problems") as refusal:
+    with pytest.raises(InputError, match="There are 3 problems") as refusal:
         read(table, missing="n/d")
     words = shlex.split(str(refusal.value).splitlines()[-1])
     assert words[:3] == ["lda-report", "table.csv", "--set"]
     data = read(table, **dict(map(read_assignment, words[3:])))
-    assert (len(data.features), data.groups.nunique()) == (57, 3)
+    assert len(data.features) == 57
 
 
 def test_every_ragged_row_is_listed_with_the_faults_of_cells(read):

@@ -1,9 +1,9 @@
 """A table's cells, before any column is given a meaning."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from analysis import advice
 from analysis.errors import InputError, suggest
@@ -16,6 +16,19 @@ BREAK = "\0"
 LeftOut = list[tuple[str, str, str]]  # kind ("row" or "column"), name, reason
 
 
+@dataclass(frozen=True)
+class Request:
+    """How to read a file. Whatever is None is found from the file itself."""
+
+    wanted: set[str]  # folded names of columns, any of which marks the header and the sheet
+    sheet: str | int | None
+    header: bool | None
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+    is_new: bool = False  # it holds new cases, among which a blank row keeps its place
+
+
 @dataclass
 class Cells:
     """The columns of a table, by name and in order. Numbers stored as such are held as arrays."""
@@ -25,14 +38,13 @@ class Cells:
     places: np.ndarray = field(default_factory=lambda: np.empty(0))  # each row's line or row number
     unit: str = "row"  # what `places` counts
     separator: str | None = None
-    decimal: str | None = None  # set when the file itself fixes the decimal mark
+    decimal: str | None = None  # set when the user or the format fixes the decimal mark
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column of text
     doubtful_rows: dict[str, int] = field(default_factory=dict)  # where that mark is a guess
     assumed_encoding: str | None = None  # set when the bytes were not Unicode
     has_header: bool = True
     unnamed: list[str] = field(default_factory=list)
     row_names: str | None = None
-    blanks: list[int] = field(default_factory=list)  # places of empty rows below the header
 
     # What a statistical file or a DataFrame declares about its columns
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # in code order
@@ -72,15 +84,14 @@ class Cells:
         quotation = f" ({shorten(quoted)!r})" if quoted else ""
         self.skipped.append(("row", f"{self.unit} {place}{quotation}", reason))
 
-    def take(self, places: np.ndarray) -> None:
-        """Keep the rows at these places. In a text column, a place that has no row is blank."""
-        rows = pd.Index(self.places).get_indexer(places)
+    def keep(self, rows: np.ndarray) -> None:
+        """Remove every row that is not marked."""
+        self.places = self.places[rows]
         for name, column in self.columns.items():
             if isinstance(column, str):
-                self.columns[name] = BREAK.join(np.array([*column.split(BREAK), ""], object)[rows])
+                self.columns[name] = BREAK.join(compress(column.split(BREAK), rows))
             else:
                 self.columns[name] = column[rows]
-        self.places = places
 
     def point_at(self, name: str, row: int) -> str:
         """Return the opening of a message about one cell."""

@@ -1,6 +1,5 @@
 """Tell the user how a table was read: in notes, and in cautions that each become a finding."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,11 +10,10 @@ from analysis import advice
 from analysis.reading.cells import Cells, LeftOut, as_text
 from analysis.reading.columns.detached import wild
 from analysis.reading.columns.values import UNKNOWN_GROUP, Column
-from analysis.reading.files.layout import A_HEADER, A_REMARK, A_SUMMARY
+from analysis.reading.files.layout import AMONG_CASES
 from analysis.reading.files.summaries import SUMMARY
 from analysis.reading.text import LISTED, counted, first_few, fold, in_quotes, span
 
-UTF8_PAIR = re.compile("[ÃÂ][^\x00-\x7f]")  # an accented letter of UTF-8, read as two
 NAMED_IN_FINDING = 6  # rows or columns; the first screen has no room for more
 
 
@@ -85,8 +83,7 @@ def cautions(
             "every row counts once.",
             title="The weights are not used.",
         )
-    kinds = (A_SUMMARY, A_REMARK, A_HEADER)
-    if skipped := [f"{row} ({kind})" for _, row, kind in cells.skipped if kind in kinds]:
+    if skipped := [f"{row} ({kind})" for _, row, kind in cells.skipped if kind in AMONG_CASES]:
         yield Caution(
             f"Besides its cases, the file has {counted(len(skipped), 'row')} that went unused: "
             f"{first_few(skipped, NAMED_IN_FINDING)}.",
@@ -110,7 +107,22 @@ def cautions(
             "Check them, since a few such values can move the whole rule.",
             title="Values far from the rest.",
         )
-    yield from _on_groups(cells, grouping)
+    labels = grouping.levels or []
+    unknown = list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing))
+    if "NA" in grouping.missing and all(len(label) == 2 for label in labels):
+        unknown.append("NA")  # which may be a label like EU and AS
+    if unknown:
+        yield Caution(
+            f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",
+            "To keep them as a group, add",
+            title="Cases of unknown group.",
+            setting=advice.setting(categorical=[grouping.name]),
+        )
+    if sums := [label for label in labels if SUMMARY.fullmatch(fold(label))]:
+        yield Caution(
+            f"{in_quotes(sums)} was read as a group, though it may label rows of summaries.",
+            title="A group named like a summary.",
+        )
 
 
 def _wild_values(
@@ -124,26 +136,3 @@ def _wild_values(
             named = [f"{as_text(value)} ({cells.unit} {place})" for value, place in pairs]
             rest = span(column.values[used & ~is_wild])
             yield f"{column.name!r} {rest}, apart from {first_few(named, NAMED_IN_FINDING)}"
-
-
-def _on_groups(cells: Cells, grouping: Column) -> Iterator[Caution]:
-    labels = grouping.levels or []
-    if unknown := list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing)):
-        yield Caution(
-            f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",
-            "To keep them as a group, add",
-            title="Cases of unknown group.",
-            setting=advice.setting(categorical=[grouping.name]),
-        )
-    if sums := [label for label in labels if SUMMARY.fullmatch(fold(label))]:
-        yield Caution(
-            f"{in_quotes(sums)} was read as a group, though it may label rows of summaries.",
-            title="A group named like a summary.",
-        )
-    if cells.assumed_encoding and (garbled := list(filter(UTF8_PAIR.search, labels))):
-        yield Caution(
-            f"The file seems to mix two encodings, so {in_quotes(garbled)} may be another group "
-            "under a garbled name.",
-            "Retype it, and save the file as UTF-8.",
-            title="A garbled group name.",
-        )

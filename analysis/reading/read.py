@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from analysis import parameters
 from analysis.errors import InputError
 from analysis.reading import notes
 from analysis.reading.assembly import assemble, ids_and_labels
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, Request
 from analysis.reading.columns.decimals import find_marks
 from analysis.reading.columns.values import EVERY_COLUMN, Reader
 from analysis.reading.data import Data
@@ -60,9 +57,9 @@ def read_table(
     """
     parameters.check(decimal=decimal, below_limit=below_limit, gaps=gaps)
     id = None if id is None else str(id)
-    read = partial(read_cells, separator=separator, decimal=decimal, encoding=encoding)
-    cells = read(path, [str(group)], sheet, header)
-    find_marks(cells, decimal)
+    request = Request({fold(str(group))}, sheet, header, separator, decimal, encoding)
+    cells = read_cells(path, request)
+    find_marks(cells)
     with _with_faults_of_file(cells):
         # The new cases may have ids though the table has none.
         has_ids = id is not None and (predict is None or fold(id) in map(fold, cells.columns))
@@ -92,11 +89,10 @@ def read_table(
     groups = group_series(training.grouping, used, ids[used], cells.value_labels.get(roles.group))
     new = None
     if predict is not None:
-        names = [column.name for column in training.columns]
-        new_cells = read(predict, names, None, cells.has_header, are_new=True)
-        if blanks := [place for place in new_cells.blanks if place < new_cells.places[-1]]:
-            new_cells.take(np.union1d(new_cells.places, blanks))  # every case keeps its number
-        find_marks(new_cells, decimal, cells)
+        wanted = {fold(column.name) for column in training.columns}
+        request = replace(request, wanted=wanted, sheet=None, header=cells.has_header, is_new=True)
+        new_cells = read_cells(predict, request)
+        find_marks(new_cells, cells)
         reader = replace(reader, cells=new_cells, group="")
         with _with_faults_of_file(new_cells):
             new = new_cases(reader, cells, training.columns, groups, id)

@@ -54,12 +54,11 @@ def gather(files: list[RawCases], predictors: list[Predictor], training: Trainin
     files = [file for file in files if len(file.about)] or files
     parts = [[*_encoded(file, predictors, training), file.about] for file in files]
     features, values, blank, about = map(pd.concat, zip(*parts, strict=True))
-    last = files[-1]
-    absent = {name: p.name for p in predictors if p.name not in last.columns for name in p.names}
+    cells, given = files[-1].cells, files[-1].columns
+    absent = {name: p.name for p in predictors if p.name not in given for name in p.names}
     features.index.name = files[0].about.index.name
-    return Cases(
-        features, values, blank, about.label, about.group, about.source, last.cells, absent
-    )
+    groups = about.group.rename(training.grouping.name)
+    return Cases(features, values, blank, about.label, groups, about.source, cells, absent)
 
 
 def _encoded(file: RawCases, predictors: list[Predictor], training: Training) -> list[pd.DataFrame]:
@@ -104,15 +103,13 @@ def new_cases(
     numbers = np.arange(1, len(cells.places) + 1)
     ids = labels = pd.Index(numbers, name="row")
     candidates = [cells.row_names, titles.get(fold(str(groups.index.name)))]
-    candidates += filter(identifiers.ID_NAME.fullmatch, cells.columns)
+    candidates += [name for name in cells.columns if identifiers.ID_NAME.fullmatch(name)]
     if id and (fold(id) in titles or fold(id) not in map(fold, table.columns)):
         ids = labels = identifiers.named_ids(cells, cells.find(id), numbers)
     elif found := [name for name in candidates if name and name not in columns]:
         ids = identifiers.named_ids(cells, found[0], numbers)
     actual = _actual_groups(reader, table, groups) if fold(str(groups.name)) in titles else None
-    about = pd.DataFrame(
-        {"label": labels, "group": actual, "source": cells.file}, ids, dtype=object
-    )
+    about = pd.DataFrame({"label": labels, "group": actual, "source": cells.file}, ids, dtype="O")
     remarks = notes.on_file(cells, list(columns.values()), cells.skipped)
     return RawCases(columns, about, cells, [f"{cells.file}: {note}" for note in remarks])
 
@@ -151,5 +148,5 @@ def _actual_groups(reader: Reader, table: Cells, groups: pd.Series) -> np.ndarra
             f"No group in {reader.cells.file} ({in_quotes(words)}) is a group of {table.file} "
             f"({in_quotes(levels)}). Write them in the same way, or leave {column.name!r} blank."
         )
-    meanings = [known[n] if n >= 0 else other for other, n in zip(others, positions, strict=True)]
+    meanings: list = [others[i] if n < 0 else known[n] for i, n in enumerate(positions)]
     return replace(column, levels=meanings).decoded()

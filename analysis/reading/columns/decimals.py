@@ -32,7 +32,7 @@ def parse(word: str, mark: str) -> float:
     return float(word.replace(",", "."))
 
 
-def find_marks(cells: Cells, given: str | None, table: Cells | None = None) -> None:
+def find_marks(cells: Cells, table: Cells | None = None) -> None:
     """Record each column's decimal mark, or else the first row that leaves it in doubt.
 
     The column's clear cells decide, or else the whole file's. Failing both, new cases follow their
@@ -42,7 +42,7 @@ def find_marks(cells: Cells, given: str | None, table: Cells | None = None) -> N
     in_file = sum(votes.values(), Counter())
     originals = {fold(name): name for name in table.marks} if table else {}
     for name, text in cells.text_columns.items():
-        mark = cells.decimal or given or _agreed(votes[name], text) or _agreed(in_file, text)
+        mark = cells.decimal or _agreed(votes[name], text) or _agreed(in_file, text)
         if not mark and (ambiguous := AMBIGUOUS.search(BREAK + text + BREAK)):
             mark, usual = ambiguous[1], "."
             if table and (original := originals.get(fold(name))):

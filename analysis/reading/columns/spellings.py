@@ -24,13 +24,10 @@ def settle(counts: dict[str, int], literal: bool) -> dict[str, str]:
     """Return each spelling's label, given its number of rows. With `literal`, none is merged."""
     labels: dict[str, str] = {}
     for key, words in _spelt_alike(counts).items():
-        if len(words) == 1:
-            labels[words[0]] = plain(words[0])
-        elif literal or _case_matters(key, words, counts):
+        if len(words) > 1 and (literal or _case_matters(key, words, counts)):
             labels.update(zip(words, words, strict=True))
         else:
-            usual = max(words, key=counts.__getitem__)
-            labels.update(dict.fromkeys(words, plain(usual)))
+            labels.update(dict.fromkeys(words, plain(max(words, key=counts.__getitem__))))
     return labels
 
 

@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -65,9 +65,8 @@ class Column:
         """Return the numbers, or else the labels with None for a gap."""
         if self.levels is None:
             return self.values
-        return np.array([*self.levels, None], object)[
-            np.nan_to_num(self.values, nan=-1).astype(int)
-        ]
+        positions = np.nan_to_num(self.values, nan=-1).astype(int)
+        return np.array([*self.levels, None], object)[positions]
 
 
 @dataclass
@@ -101,29 +100,20 @@ class Reader:
         words = [tidy(labelled.get(text, "")) or text for text in texts]
         gaps = {""} | (set() if literal else NO_LABEL)
         if declared := self._declared(name):
-            for text, word in zip(texts, words, strict=True):
-                gaps |= {word} if declared & {fold(word), fold(spellings.plain(text))} else set()
+            gaps |= {word for word in words if fold(word) in declared}
+            gaps |= set(compress(words, [fold(spellings.plain(t)) in declared for t in texts]))
         if name == self.group and not literal:
             unknown = set(filter(UNKNOWN_GROUP.fullmatch, words))
             if len(set(map(fold, set(words) - gaps - unknown))) > 1:  # two groups must remain
                 gaps |= unknown
-        if na_in_doubt := not (literal or apart) and self._na_may_be_a_label(name, words, gaps):
-            gaps.remove("NA")
 
-        rows: Counter[str] = Counter()
-        for word, count in zip(words, counts.tolist(), strict=True):
-            if word not in gaps:
-                rows[word] += count
-        label_of = spellings.settle(rows, literal or apart)
+        rows = pd.Series(counts, words).groupby(level=0, sort=False).sum()
+        label_of = spellings.settle(rows[~rows.index.isin(gaps)].to_dict(), literal or apart)
         positions, levels = pd.factorize(np.array([*map(label_of.get, words)], dtype=object))
         column = Column(name, np.where(positions < 0, np.nan, positions)[codes], levels.tolist())
         column.missing = [word for word in words if word and word in gaps]
         if len(levels) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
-        if na_in_doubt:
-            row = int(np.argmax(codes == words.index("NA")))
-            cause = "which could be a two-letter label like the others, or could mean no value"
-            self.refuse(column, row, cause, categorical=[name], missing={name: ["NA"]})
         return column
 
     def numbers(self, name: str, forced: bool = False) -> Column | None:
@@ -133,11 +123,9 @@ class Reader:
         if column is None:
             return None
         if (row := self.cells.doubtful_rows.get(name)) is not None:
-            cause = (
-                f"where {mark!r} could mark decimals or thousands (if the mark is {OTHER[mark]!r})"
-            )
+            cause = f"where {mark!r} could mark decimals or thousands"
             if self.group:
-                self.refuse(column, row, cause, decimal=mark)
+                self.refuse(column, row, f"{cause} (with decimal {OTHER[mark]!r})", decimal=mark)
             else:  # the parameter would change the table's numbers too
                 self.refuse(column, row, f"{cause}. Write both files' numbers alike")
         if name in self.cells.value_labels:
@@ -151,14 +139,6 @@ class Reader:
     def _declared(self, name: str) -> set[str]:
         """Return the folded texts that the user declares to mean no value in a column."""
         return self._missing.get(EVERY_COLUMN, set()) | self._missing.get(fold(name), set())
-
-    def _na_may_be_a_label(self, name: str, words: list[str], gaps: set[str]) -> bool:
-        """Tell whether NA stands among labels such as EU and AS, and in no other column."""
-        if "NA" not in words or "na" in self._declared(name):
-            return False
-        are_codes = {bool(re.fullmatch("[A-Z]{2}", word)) for word in set(words) - gaps} == {True}
-        texts = self.cells.text_columns.values()
-        return are_codes and sum("\0NA\0" in f"\0{text}\0" for text in texts) < 2
 
     def _plain_numbers(self, name: str, mark: str) -> Column | None:
         """Read quickly a column that holds nothing but plain numbers and gaps."""
@@ -185,12 +165,12 @@ class Reader:
         code_of = {fold(b): a for a, b in self.cells.value_labels.get(name, {}).items()}
         words = [code_of.get(word, word) for word in map(fold, texts)]
         gap = pd.Index(words).isin(NO_NUMBER | self._declared(name))
+        if not forced and not _are_numbers(list(compress(words, ~gap)), counts[~gap]):
+            return None
+
         below = ~gap & [BELOW_LIMIT.match(word) is not None for word in words]
         values = np.where(gap, np.nan, [parse(BELOW_LIMIT.sub("", word), mark) for word in words])
         good = np.isfinite(values)
-        if not forced and not _are_numbers(words, counts, good, gap, below):
-            return None
-
         values[below] /= 2
         if not self.halve:
             good &= ~below
@@ -215,16 +195,15 @@ class Reader:
         by_cause = defaultdict(list)
         for text in dict.fromkeys(compress(texts, bad)):
             by_cause[_why_unreadable(fold(text), mark)].append(text)
-        for (cause, allowed), found in by_cause.items():
-            remedies: dict[str, Any] = {}
-            if "below_limit" in allowed:
-                remedies["below_limit"] = "half"
-            if "decimal" in allowed and mark not in "".join(texts):
-                remedies["decimal"] = OTHER[mark]
-            if "missing" in allowed and len(found) <= MOST_CODES:
-                remedies["missing"] = {column.name: found}
-            if "categorical" in allowed and len(texts) <= min(MOST_CATEGORIES, len(codes) / 3):
-                remedies["categorical"] = [column.name]
+        has_few_values = len(texts) <= min(MOST_CATEGORIES, len(codes) / 3)
+        for (cause, suitable), found in by_cause.items():
+            possible = {
+                "below_limit": "half",
+                "decimal": mark not in "".join(texts) and OTHER[mark],
+                "missing": len(found) <= MOST_CODES and {column.name: found},
+                "categorical": has_few_values and [column.name],
+            }
+            remedies = {name: possible[name] for name in suitable if possible[name]}
             if len(found) > 1:
                 cause += f"; likewise {first_few(list(map(repr, found[1:])), MOST_CODES)}"
             row = int(np.argmax(codes == texts.index(found[0])))
@@ -251,9 +230,7 @@ class Reader:
         given = {"missing": self.missing, "exclude": self.exclude}
         given |= {"categorical": sorted(self.categorical), "numeric": sorted(self.numeric)}
         remedies = {name: _merged(given.get(name), new) for name, new in remedies.items()}
-        ways = [
-            f"{advice.setting(**{name: new})} {PURPOSES[name]}" for name, new in remedies.items()
-        ]
+        ways = [f"{advice.setting(**{key: new})} {PURPOSES[key]}" for key, new in remedies.items()]
         offer = f" Use {', or '.join(ways)}." if ways else ""
         message = f"{self.cells.point_at(column.name, row)}, {cause}.{offer}"
         column.fault = f"{column.fault or ''}\n{message}".strip()
@@ -293,24 +270,13 @@ def _why_unreadable(word: str, mark: str) -> tuple[str, tuple[str, ...]]:
     return "which is not a number like the others", ("missing", "categorical")
 
 
-def _are_numbers(
-    words: list[str], counts: np.ndarray, good: np.ndarray, gap: np.ndarray, below: np.ndarray
-) -> bool:
-    """Tell whether a column holds numbers, with some faults. Arrays describe its distinct cells."""
-    bad = ~gap & ~good
-    has_open_class = len(words) <= MOST_CATEGORIES and any(map(OPEN_CLASS.match, words))
-    if has_open_class or (below.any() and not (good & ~below).any()):
-        return False  # classes such as 1, 2 and 3+, or <18 and adult
-    most_rows = counts[good].sum() >= max(counts[bad].sum(), 1)
-    most_distinct = good.sum() > max(bad.sum(), 2)
-    if most_rows or most_distinct:
-        return True
-    faults = (words[index] for index in np.flatnonzero(bad)[:100])
-    return all(  # numbers with the other decimal mark, or too little to measure
-        any(np.isfinite(parse(word, mark)) for mark in OTHER)
-        or (good.any() and NOT_DETECTED.fullmatch(word))
-        for word in faults
-    )
+def _are_numbers(words: list[str], counts: np.ndarray) -> bool:
+    """Tell whether a column holds numbers, perhaps with faults, from its distinct filled cells."""
+    good = np.array([any(np.isfinite(parse(word, mark)) for mark in OTHER) for word in words])
+    if not good.any() or (len(words) <= MOST_CATEGORIES and any(map(OPEN_CLASS.match, words))):
+        return False  # classes such as <18 and adult, or 1, 2 and 3+
+    good |= [NOT_DETECTED.fullmatch(word) is not None for word in words]
+    return counts[good].sum() >= counts[~good].sum() or good.sum() > max((~good).sum(), 2)
 
 
 def _distinct(cells: list[str]) -> tuple[np.ndarray, list[str], np.ndarray]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from analysis.errors import InputError
-from analysis.reading.cells import BREAK, Cells
+from analysis.reading.cells import BREAK, Cells, Request
 from analysis.reading.files import layout
 from analysis.reading.files.header import Row, first_rows, header_position, usual_length
 from analysis.reading.text import is_numeral
@@ -20,15 +20,14 @@ SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";
 CLOSE_FIT = 0.15  # among separators that fit this nearly as well as the best, their order decides
 
 
-def read_text(
-    path: Path, wanted: set[str], header: bool | None, separator: str | None, encoding: str | None
-) -> Cells:
+def read_text(path: Path, request: Request) -> Cells:
     """Read a text file, finding its separator and its encoding unless they are given."""
+    separator, encoding = request.separator, request.encoding
     if separator is not None:
         separator = SPELLED.get(separator.casefold(), separator)
         if len(separator) != 1 or separator in '"\r\n':
             raise InputError("The separator must be one character, or the word tab or space.")
-    cells = Cells(path.name, unit="line")
+    cells = Cells(path.name, unit="line", decimal=request.decimal)
     errors = "strict" if encoding else "replace"
     if encoding is None:
         likely = ["utf-8", "cp1252"]
@@ -39,11 +38,10 @@ def read_text(
         opening = file.readlines(1_000_000) + list(islice(file, 5))
         if declared := re.fullmatch(r'\ufeff?"?sep=(.)"?\W*', "".join(opening[:1]), re.I):
             separator, opening[0] = separator or declared[1], "\n"
-        cells.separator = separator = separator or _find_separator(opening, wanted)
-        is_bare_csv = separator == "," and not any(line.startswith('"') for line in opening[1:])
-        rows = _split(chain(opening, file), separator)
+        cells.separator = separator = separator or _find_separator(opening, request.wanted)
+        bare_csv = separator == "," and not any(line.startswith('"') for line in opening[1:])
         try:
-            return layout.arrange(cells, rows, wanted, header, is_bare_csv)
+            return layout.arrange(cells, _split(chain(opening, file), separator), request, bare_csv)
         except csv.Error as error:
             raise InputError(f"In {path.name}, {error}.") from None
 
@@ -79,7 +77,8 @@ def _find_separator(lines: list[str], wanted: set[str]) -> str:
     fits = {separator: _fit(head, wanted) for separator, head in heads.items()}
     close = [each for each in SEPARATORS if fits[each] >= max(fits.values()) - CLOSE_FIT]
     if close[0] == "," and " " in close:  # the commas may be decimal marks
-        return max(", ", key=lambda separator: _share_of_numerals(heads[separator]))
+        numerals = {each: [is_numeral(c) for _, row in heads[each] for c in row] for each in ", "}
+        return max(numerals, key=lambda each: sum(numerals[each]) / max(len(numerals[each]), 1))
     return close[0]
 
 
@@ -94,8 +93,3 @@ def _fit(head: list[Row], wanted: set[str]) -> float:
     header_score = 0 if position is None else {0: 2, 1: 1.8}.get(length - lengths[0], 1)
     body = lengths[1:] or lengths
     return header_score + body.count(length) / len(body)
-
-
-def _share_of_numerals(head: list[Row]) -> float:
-    found = [is_numeral(cell) for _, row in head for cell in row]
-    return sum(found) / max(len(found), 1)

@@ -10,12 +10,12 @@ import pandas as pd
 
 from analysis import advice
 from analysis.errors import InputError
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, Request
 from analysis.reading.files.delimited import read_text
 from analysis.reading.files.layout import MAX_BYTES
 from analysis.reading.files.statistical import STATISTICAL, read_frame, read_statistical
 from analysis.reading.files.workbooks import WORKBOOKS, read_workbook
-from analysis.reading.text import fold, shorten
+from analysis.reading.text import shorten
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -29,22 +29,14 @@ DAMAGE = (EOFError, OSError, OverflowError, RuntimeError)
 LIBRARIES = ("python_calamine", "pyo3", "pyreadstat", "zipfile", "zlib")
 
 
-def read_cells(
-    source: Source,
-    names: list[str],
-    sheet: str | int | None,
-    header: bool | None,
-    separator: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    are_new: bool = False,
-) -> Cells:
-    """Read a table. Any of `names`, the columns sought, marks a file's header and its sheet."""
+def read_cells(source: Source, request: Request) -> Cells:
+    """Read a table. A library's complaint about it is a refusal, and any other error passes."""
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, "DataFrame of new cases" if are_new else "DataFrame")
+        name = "DataFrame of new cases" if request.is_new else "DataFrame"
+        return read_frame(source, name, request.decimal)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A table is a file's name or a DataFrame, not {type(source).__name__}.")
-    path, wanted = Path(source), set(map(fold, names))
+    path, encoding = Path(source), request.encoding
     suffix = path.suffix.lower()
     try:
         "".encode(encoding or "utf-8")
@@ -53,12 +45,14 @@ def read_cells(
     try:
         _check_file(path)
         if suffix in WORKBOOKS:
-            return read_workbook(path, wanted, header, sheet, decimal or ".")
-        if sheet is not None:
-            raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
+            return read_workbook(path, request)
+        if request.sheet is not None:
+            raise InputError(
+                f"{path.name} is not a workbook, so it has no sheet {request.sheet!r}."
+            )
         if suffix in STATISTICAL:
             return read_statistical(path, encoding)
-        return read_text(path, wanted, header, separator, encoding)
+        return read_text(path, request)
     except BaseException as error:  # a Rust panic is not an Exception
         from_library = type(error).__module__.startswith(LIBRARIES)
         about_text = from_library and re.search("encoding|character set", str(error))
@@ -89,10 +83,8 @@ def checksum(source: Source, cells: Cells) -> str:
 
 def _check_file(path: Path) -> None:
     """Refuse a file that is absent, empty, too large, or of a format that is not read."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name the table's file.")
     if not path.is_file():
-        raise InputError(f"There is no file {path}.")
+        raise InputError(f"{path} is a folder." if path.is_dir() else f"There is no file {path}.")
     with path.open("rb") as file:
         opening = file.read(50_000)
     if not opening:
@@ -102,10 +94,7 @@ def _check_file(path: Path) -> None:
     letters = opening.replace(b"\0", b"").decode("ascii", "ignore")  # the same in any encoding
     for kind, pattern in OTHER_FORMATS.items():
         if re.search(pattern, letters, re.IGNORECASE | re.MULTILINE):
-            raise InputError(
-                f"{path.name} is {kind}, which is not read. Save the table as CSV, with the "
-                "columns' names in its first row."
-            )
+            raise InputError(f"{path.name} is {kind}, which is not read. Save the table as CSV.")
     is_text = opening.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" not in opening
     if is_text and path.suffix.lower() in WORKBOOKS:
         raise InputError(f"{path.name} is no workbook, but text. Rename it to {path.stem}.txt.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 from analysis.errors import InputError
-from analysis.reading.cells import Cells
+from analysis.reading.cells import Cells, Request
 from analysis.reading.text import NO_NUMBER, NOT_DETECTED, fold, is_numeral, tidy
 
 Row = tuple[int, list[str]]  # its place in the file, and its cells
@@ -56,23 +56,20 @@ def count_filled(row: list[str]) -> int:
     return sum(map(bool, map(str.strip, row)))
 
 
-def take_header(
-    cells: Cells, head: list[Row], wanted: set[str], header: bool | None
-) -> tuple[list[str], list[Row]]:
-    """Return the columns' titles, and the rows of `head` that lie below them."""
+def take_header(cells: Cells, head: list[Row], request: Request) -> tuple[list[str], int]:
+    """Return the columns' titles, and the place below which the cases begin."""
+    wanted, header = request.wanted, request.header
     start = None if header is False else header_position(head, wanted)
     if start is None:
         start = _first_full(head)
-        if header is None:
-            by_position = all(re.fullmatch(r"column_\d+", name) for name in wanted)
-            has_numbers = [any(map(is_numeral, row)) for _, row in head[start : start + 2]]
-            header = not by_position or has_numbers == [False, True]
-    cells.has_header = header is not False
+        if header is None and all(re.fullmatch(r"column_\d+", name) for name in wanted):
+            header = [any(map(is_numeral, row)) for _, row in head[start:][:2]] == [False, True]
     for place, row in head[:start]:
         cells.skip(place, "above the table", " ".join(row))
-    if not cells.has_header:
-        return [""] * usual_length(head[start:]), head[start:]
     (last, titles), *body = head[start:]
+    if header is False:
+        cells.has_header = False
+        return [""] * usual_length(head[start:]), last - 1
     if _is_transposed(titles, body, wanted):
         raise InputError(
             f"{cells.file} seems to have a column for each case: {cells.unit} {last} holds the "
@@ -82,8 +79,7 @@ def take_header(
         last, row = body.pop(0)
         titles = _joined(titles, row, wanted)
         cells.skip(last, "part of the header", " ".join(row))
-    cells.blanks[:] = [place for place in cells.blanks if place > last]
-    return titles, body
+    return titles, last
 
 
 def _is_transposed(titles: list[str], body: list[Row], wanted: set[str]) -> bool:

@@ -3,15 +3,15 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import islice, tee
 
 import numpy as np
 
 from analysis import advice
 from analysis.errors import MAX_CELLS, InputError, check_size
 from analysis.progress import with_progress
-from analysis.reading.cells import BREAK, Cells, is_blank
+from analysis.reading.cells import BREAK, Cells, Request, is_blank
 from analysis.reading.files.header import Row, count_filled, first_rows, take_header
 from analysis.reading.files.summaries import find_summaries
 from analysis.reading.text import counted, first_few, fold, is_numeral, shorten, tidy
@@ -20,7 +20,7 @@ MAX_BYTES = 40 * MAX_CELLS  # far more than any cell needs
 CELLS_A_BLOCK = 50_000  # so that few cells are separate strings at any one time
 COMMENT = re.compile(r"#|\w+:( |$)")  # as in "Source: the lab"
 SHORT_ID = re.compile(r"[A-Za-z]+[-_]?\d+")
-A_SUMMARY, A_REMARK, A_HEADER = "a summary", "a remark", "a second header"  # rows among the cases
+AMONG_CASES = A_SUMMARY, A_REMARK, A_HEADER = "a summary", "a remark", "a second header"
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -28,30 +28,28 @@ def check_shape(rows: int, columns: int) -> None:
     check_size(max(rows - 50, 1), max(columns - 2, 1))
 
 
-def arrange(
-    cells: Cells, rows: Iterator[Row], wanted: set[str], header: bool | None, bare_csv: bool = False
-) -> Cells:
-    """Fill `cells` from a file's rows. `wanted` holds folded names that the header may have.
-
-    `bare_csv` says that commas separate the cells, and that no row opens with a quotation mark.
-    """
-    rows = _without_blanks(cells, rows)
-    if not (head := first_rows(rows)):
+def arrange(cells: Cells, rows: Iterator[Row], request: Request, bare_csv: bool = False) -> Cells:
+    """Fill `cells` from a file's rows. In a bare CSV file, no row opens with a quotation mark."""
+    rows, opening = tee(rows)
+    if not (head := first_rows(opening)):
         raise InputError(f"{cells.file} is empty.")
-    titles, body = take_header(cells, head, wanted, header)
-    longer = [row for _, row in body if len(row) == len(titles) + 1]
+    del opening  # or it would hold on to every row
+    titles, last = take_header(cells, head, request)
+    body = [row for place, row in head if place > last]
+    longer = [row for row in body if len(row) == len(titles) + 1]
     # R's write.table gives the column of row names no cell in the header.
     if one_short := len(longer) > len(body) / 2 and any(row[-1].strip() for row in longer):
         titles = ["", *titles]
         cells.notes.append("The header is one name short, so the first column gave row names.")
-    columns = _collect(cells, _cases(cells, chain(body, rows), titles), len(titles))
+    cases = _cases(cells, (row for row in rows if row[0] > last), titles, request.is_new)
+    columns = _collect(cells, cases, len(titles))
     cells.columns = dict(zip(name_columns(cells, titles), columns, strict=True))
     settle_rows(cells)
     if one_short:
-        n_split = sum(bool(re.search(r",-?\d+,\d+(,|$)", ",".join(row))) for _, row in body)
+        n_split = sum(bool(re.search(r",-?\d+,\d+(,|$)", ",".join(row))) for row in body)
         if cells.row_names is None or (bare_csv and n_split > len(body) / 2):
             raise InputError(
-                f"In {cells.file}, the rows from {cells.unit} {body[0][0]} have one cell more than "
+                f"In {cells.file}, the rows below {cells.unit} {last} have one cell more than "
                 "the header. Add the missing name, or put quotes round the cells that hold the "
                 "separator, such as numbers with a decimal comma."
             )
@@ -72,10 +70,11 @@ def name_columns(cells: Cells, titles: list[str]) -> list[str]:
 def settle_rows(cells: Cells) -> Cells:
     """Drop rows of summaries, and take an unnamed first column of distinct cells as row names."""
     first = next((name for name, column in cells.columns.items() if not is_blank(column)), "")
-    if 0 < len(summaries := find_summaries(cells, first)) < len(cells.places):
-        for place in cells.places[summaries]:
+    is_case = ~np.isin(np.arange(len(cells.places)), find_summaries(cells, first))
+    if is_case.any() and not is_case.all():
+        for place in cells.places[~is_case]:
             cells.skip(place, A_SUMMARY)
-        cells.take(np.delete(cells.places, summaries))
+        cells.keep(is_case)
     if cells.has_header and first in cells.unnamed:
         values = cells.texts(first)
         is_measured = all(map(is_numeral, values)) and re.search("[.,]", "".join(values))
@@ -84,18 +83,7 @@ def settle_rows(cells: Cells) -> Cells:
     return cells
 
 
-def _without_blanks(cells: Cells, rows: Iterable[Row]) -> Iterator[Row]:
-    """Pass on the rows that hold something. Note empty ones that have the cells of a case."""
-    width = 0
-    for place, row in rows:
-        if (row and row[0].strip()) or count_filled(row):
-            width = len(row)
-            yield place, row
-        elif max(len(row), 1) == width:
-            cells.blanks.append(place)
-
-
-def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row]:
+def _cases(cells: Cells, rows: Iterator[Row], titles: list[str], keep_blank: bool) -> Iterator[Row]:
     """Yield the rows of data, all of one length. Rows of another length are the file's fault."""
     width = len(titles)
     needed = max((n for n, title in enumerate(titles, 1) if title.strip()), default=width)
@@ -104,6 +92,10 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
     ragged = []
     for place, row in rows:
         is_plainly_a_case = len(row) == width > 1 and row[0].strip() and row[1].strip()
+        if not is_plainly_a_case and not count_filled(row):
+            if keep_blank and max(len(row), 1) >= needed:
+                remarks.append((place, [""] * width))
+            continue
         has_title = row[0].casefold() in words or row[-1].casefold() in words
         if row == titles or (has_title and _is_second_header(cells, place, row, titles)):
             cells.skip(place, A_HEADER)
@@ -120,7 +112,7 @@ def _cases(cells: Cells, rows: Iterable[Row], titles: list[str]) -> Iterator[Row
                     cells.skip(earlier, A_REMARK)
             remarks.clear()
             yield place, row if len(row) == width else (row + [""] * width)[:width]
-    for place, _ in remarks:
+    for place in (place for place, remark in remarks if any(remark)):
         cells.skip(place, "a remark below the table")
     if ragged:
         cells.fault = (

@@ -32,7 +32,7 @@ DATE_FORMAT = re.compile(
 UNICODE_STATA = re.compile(rb"<release>1(1[89]|[2-9])")  # older files do not state their encoding
 
 
-def read_frame(frame: pd.DataFrame, name: str) -> Cells:
+def read_frame(frame: pd.DataFrame, name: str, decimal: str | None) -> Cells:
     """Read the columns and any named levels of the index. A distinct index names the rows."""
     if frame.empty:
         raise InputError(f"{name} is empty.")
@@ -44,7 +44,7 @@ def read_frame(frame: pd.DataFrame, name: str) -> Cells:
     titled = [(index.names[n], index.get_level_values(n).to_series()) for n in levels]
     titled = [pair for pair in titled if pair[0] not in list(frame.columns)] + list(frame.items())
 
-    cells = Cells(name, places=np.arange(1, len(frame) + 1))
+    cells = Cells(name, places=np.arange(1, len(frame) + 1), decimal=decimal)
     titles = [" ".join(map(as_text, np.atleast_1d(title).tolist())) for title, _ in titled]
     for each, (_, column) in zip(layout.name_columns(cells, titles), titled, strict=True):
         cells.columns[each] = _stored(column)
@@ -80,8 +80,7 @@ def read_statistical(path: Path, encoding: str | None) -> Cells:
     if len(frame) < (about.number_rows or 1):
         raise InputError(f"{path.name} is empty or cut short.")
 
-    cells = read_frame(frame, path.name)
-    cells.decimal = "."
+    cells = read_frame(frame, path.name, ".")
     _add_value_labels(cells, about)
     formats = about.original_variable_types
     cells.dates = {name for name, form in formats.items() if DATE_FORMAT.match(form or "")}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.errors import MAX_CELLS, InputError, suggest
-from analysis.reading.cells import Cells, as_text
+from analysis.reading.cells import Cells, Request, as_text
 from analysis.reading.files import layout
 from analysis.reading.files.header import first_rows, header_position
 from analysis.reading.text import in_quotes, is_numeral, position_of
@@ -14,17 +14,15 @@ from analysis.reading.text import in_quotes, is_numeral, position_of
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
-def read_workbook(
-    path: Path, wanted: set[str], header: bool | None, sheet: str | int | None, decimal: str
-) -> Cells:
+def read_workbook(path: Path, request: Request) -> Cells:
     from python_calamine import CalamineWorkbook  # hosted notebooks may lack it
 
-    cells = Cells(path.name)
+    cells, decimal = Cells(path.name, decimal=request.decimal), request.decimal or "."
     if zipfile.is_zipfile(path):
         _check_archive(path)
     has_merges = path.suffix.lower() != ".ods"
     with CalamineWorkbook.from_path(path) as book:
-        name = _choose_sheet(book, sheet, wanted)
+        name = _choose_sheet(book, request.sheet, request.wanted)
         if others := in_quotes(each for each in book.sheet_names if each != name):
             cells.notes.append(f"Read the sheet {name!r} of {path.name}, and not {others}.")
         page = book.get_sheet_by_name(name, load_merged_cells=has_merges)
@@ -38,7 +36,7 @@ def read_workbook(
     if any(isinstance(value, float) and value % 1 for row in grid for value in row):
         cells.decimal = decimal
     rows = ((n, [as_text(value, decimal) for value in row]) for n, row in enumerate(grid, top + 1))
-    return layout.arrange(cells, rows, wanted, header)
+    return layout.arrange(cells, rows, request)
 
 
 def _check_archive(path: Path) -> None:

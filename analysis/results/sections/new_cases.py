@@ -93,29 +93,14 @@ def _note(data: Data, case: pd.Series) -> str | None:
 
 
 def _cases_finding(cases: pd.DataFrame, noun: str, where: str) -> None:
-    if sentences := _assignments(cases[cases.actual.isna()]) + _warnings(cases):
-        title = f"There {by_number(len(cases), 'is', 'are')} {count(len(cases), noun)} in {where}."
-        finding(title, " ".join(sentences), section="new-cases")
-
-
-def _assignments(cases: pd.DataFrame) -> list[str]:
-    """Say which cases go to each group or, if there are many, how many."""
-    parts = []
-    for label, size in cases.predicted.value_counts().items():
-        which = count(size, "case")
-        if len(cases) <= NAMED_IN_SENTENCE:
-            which = _named(cases[cases.predicted == label])
-        parts.append(f"{which} to {group(label)}")
-    if len(parts) > NAMED_IN_SENTENCE:
-        parts[NAMED_IN_SENTENCE - 1 :] = [
-            f"the rest to {len(parts) - NAMED_IN_SENTENCE + 1} other groups"
-        ]
-    return [f"The rule assigns {listing(parts)}."] if parts else []
-
-
-def _warnings(cases: pd.DataFrame) -> list[str]:
-    """Name the cases that are like no group, that were filled, or that have no class."""
+    """Say which cases go to each group, and which are like no group, filled or not classified."""
     sentences = []
+    unlabelled = cases[cases.actual.isna()]
+    if len(classes := unlabelled.predicted.value_counts().index):
+        parts = [f"{_named(unlabelled[unlabelled.predicted == k])} to {group(k)}" for k in classes]
+        if len(parts) > NAMED_IN_SENTENCE:
+            parts[NAMED_IN_SENTENCE:] = ["the rest to other groups"]
+        sentences.append(f"The rule assigns {listing(parts)}.")
     if len(far := cases[cases.to_blame.notna()]):
         sentences.append(f"""{_named(far, "Case")} {by_number(len(far), "is", "are")} like no group,
         whatever the posteriors say: check the values and units of
@@ -128,7 +113,9 @@ def _warnings(cases: pd.DataFrame) -> list[str]:
         sentences.append(f"{_named(lost, 'Case')} cannot be classified: {why}.")
         if any(reason.startswith(NO_VALUE) for reason in reasons):
             sentences.append(f"To fill a few missing values, use {code(setting(gaps='fill'))}.")
-    return sentences
+    if sentences:
+        title = f"There {by_number(len(cases), 'is', 'are')} {count(len(cases), noun)} in {where}."
+        finding(title, " ".join(sentences), section="new-cases")
 
 
 def _named(cases: pd.DataFrame, noun: str = "case") -> str:
