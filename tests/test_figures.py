@@ -22,7 +22,15 @@ from scipy import stats
 from analysis import analyse, fit, read_table
 from analysis.display import figures, output, style
 from analysis.results.projection import project
-from analysis.results.sections import checks, confusion, functions, means, scores, thresholds
+from analysis.results.sections import (
+    checks,
+    confusion,
+    functions,
+    means,
+    predictors,
+    scores,
+    thresholds,
+)
 
 
 def analysed(rows, groups, **options):
@@ -220,6 +228,20 @@ def test_each_check_answers_for_its_own_fault():
     assert raised(normal * (1 + groups[:, None])) == [True, False, False]
     assert raised(np.column_stack([normal, random.gamma(4, size=300)]))[:2] == [False, True]
     assert raised(mistyped)[2]
+
+
+def test_noise_from_a_few_unlabelled_subjects_seldom_has_a_column_that_gives_the_group_away():
+    subjects = np.arange(8).repeat(5)
+
+    def said(rows):
+        table = pd.DataFrame(rows).add_prefix("v").assign(group=subjects < 6)
+        result = analyse(read_table(table), n_resamples=20, n_repeats=1)
+        return shown(predictors.give_aways, result)[0]
+
+    tables = []
+    for random in map(np.random.default_rng, range(20)):
+        tables.append(random.normal(10, 1, (8, 60))[subjects] + random.normal(0, 0.2, (40, 60)))
+    assert sum("by itself" in said(rows) for rows in tables) <= 2
 
 
 # Two groups

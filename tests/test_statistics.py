@@ -9,7 +9,6 @@ from scipy import stats
 from sklearn.datasets import load_iris
 from sklearn.metrics import roc_auc_score
 from statsmodels.multivariate.manova import MANOVA
-from statsmodels.stats.multivariate import test_cov_oneway as box_of_statsmodels
 
 from analysis import fit, leave_one_out
 from analysis.errors import Undefined
@@ -17,7 +16,7 @@ from analysis.models import statistics
 from analysis.models.procedure import Procedure
 from analysis.models.statistics import assumptions
 from analysis.models.statistics.distant_cases import distances
-from analysis.models.statistics.separators import separators
+from analysis.models.statistics.within import separators
 from analysis.parameters import ANALYSING, DEFAULTS
 from analysis.resampling import roc
 from analysis.results import comparison as paired
@@ -131,14 +130,23 @@ def test_wide_noise_has_no_give_away_column():
     assert separators(fit(rows, groups, "shrinkage_lda")) == ([], [])
 
 
+def test_copies_of_a_few_subjects_make_no_give_away_column():
+    subjects, named = np.arange(8).repeat(6), 0
+    for seed in range(40):
+        rows = np.random.default_rng(seed).normal(size=(8, 40))[subjects]
+        named += bool(separators(fit(rows, subjects < 4, "shrinkage_lda", clusters=subjects))[0])
+    assert named == 0
+    rows[:, 3] = subjects < 4
+    assert separators(fit(rows, subjects < 4, "shrinkage_lda", clusters=subjects))[0] == [3]
+
+
 # The assumptions
 
 
-def test_box_on_unequal_groups_is_that_of_statsmodels():
-    groups = [X[UNEQUAL][y[UNEQUAL] == k] for k in range(3)]
-    theirs = box_of_statsmodels([np.cov(each.T) for each in groups], list(map(len, groups)))
-    expected = [theirs.statistic_base, theirs.statistic_chi2, theirs.df_chi2, theirs.pvalue_chi2]
-    assert_allclose(statistics.box_m(MODEL).iloc[:4], expected)
+def test_box_on_unequal_groups_is_that_of_r():
+    """The values are from Box's formulas, written out with cov, det and pchisq."""
+    from_r = [56.489588416, 47.416195172, 20, 0.00051338511098]
+    assert_allclose(statistics.box_m(MODEL).iloc[:4], from_r, rtol=1e-8)
 
 
 def test_box_leaves_out_indicators_only_where_they_make_it_impossible():

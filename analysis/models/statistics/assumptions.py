@@ -1,4 +1,4 @@
-"""Checks of LDA's assumptions: equal covariances (Box's M), normality (Mardia) and outliers."""
+"""Checks of LDA's assumptions: equal covariances, normality, no outliers and no near copies."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from analysis.models.arrays import Array, reciprocal
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.model import Model
 from analysis.models.sample import Sample
-from analysis.models.statistics.within import MOST_INVERTED, require_invertible_size
+from analysis.models.statistics.within import MOST_INVERTED, Spread, require_invertible_size
 
 SPARE_ROWS = 5  # beyond one for each predictor; with fewer, all rows are about equally far out
 MARDIA_ROWS = 2000  # of a group; skewness sums over all pairs of rows, and so many are ample
@@ -32,21 +32,19 @@ def box_m(model: Model) -> pd.Series:
 
 
 def _box_m(sample: Sample) -> pd.Series:
-    p, groups, freedoms = len(sample.names), len(sample.sizes), sample.sizes - 1
+    from statsmodels.stats.multivariate import test_cov_oneway  # slow to import
+
+    p, freedoms = len(sample.names), sample.sizes - 1
     if freedoms.min() < p:
         raise Undefined(
             f"group {sample.labels[freedoms.argmin()]} has {sample.sizes.min()} rows, and a "
             f"covariance matrix of {p:,} predictors needs at least {p + 1:,}"
         )
     require_invertible_size(p)
-    covariances = [_invertible_covariance(sample, k) for k in range(groups)]
-    pooled = np.average(covariances, axis=0, weights=freedoms)
-    m = freedoms.sum() * np.linalg.slogdet(pooled)[1] - freedoms @ np.linalg.slogdet(covariances)[1]
-    m = max(m, 0)
-    factor = (2 * p**2 + 3 * p - 1) / (6 * (p + 1) * (groups - 1))
-    chi_square = m * (1 - factor * ((1 / freedoms).sum() - 1 / freedoms.sum()))
-    df = (groups - 1) * p * (p + 1) // 2
-    test = {"M": m, "chi-square": chi_square, "df": df, "P": special.chdtrc(df, chi_square)}
+    covariances = [_invertible_covariance(sample, k) for k in range(len(freedoms))]
+    box = test_cov_oneway(covariances, sample.sizes)
+    m = max(box.statistic_base, 0)  # rounding can take it below
+    test = {"M": m, "chi-square": box.statistic_chi2, "df": box.df_chi2, "P": box.pvalue_chi2}
     return pd.Series({**test, "small-sample P": _small_sample_p(m, freedoms, p), "predictors": p})
 
 
@@ -137,6 +135,17 @@ def row_distances(model: Model) -> pd.DataFrame:
         chance = special.betaincc(rank / 2, (freedom - rank) / 2, share)
         parts.append([np.sqrt(freedom * leverage), chance])
     return pd.DataFrame(sample.unsort(np.hstack(parts).T), columns=["distance", "P"])
+
+
+def tolerances(model: Model) -> pd.Series:
+    """Return the share of each predictor's within-group variance that the others cannot explain.
+
+    It is 1 over the diagonal of the inverse within-group correlation matrix, for the predictors in
+    use. It is 0 for an exact combination of others, and missing for a predictor that is constant.
+    """
+    spread, variances = Spread.of(model), model.deviations[model.in_use.names] ** 2
+    inflation = variances.where(variances > 0) * np.square(spread.whitening).sum(axis=1)
+    return (1 / inflation).mask(spread.dependent, 0).rename("tolerance")
 
 
 def measurements(model: Model) -> Sample:

@@ -5,7 +5,6 @@ import pandas as pd
 
 from analysis.errors import Undefined
 from analysis.models.model import Model
-from analysis.models.statistics.within import Spread
 
 FLAT_SCORE = 1e-3  # a score's SD within the groups is near 1, unless it has no spread at all
 
@@ -13,14 +12,9 @@ FLAT_SCORE = 1e-3  # a score's SD within the groups is near 1, unless it has no 
 def canonical_table(model: Model) -> pd.DataFrame:
     """Return each function's eigenvalue, its share of their sum, and its canonical correlation."""
     values = model.eigenvalues
-    correlations = (values / (1 + values)) ** 0.5
-    return pd.DataFrame(
-        {
-            "eigenvalue": values,
-            "share": values / values.sum(),
-            "canonical correlation": correlations,
-        }
-    )
+    shares, correlations = values / values.sum(), np.sqrt(values / (1 + values))
+    columns = {"eigenvalue": values, "share": shares, "canonical correlation": correlations}
+    return pd.DataFrame(columns)
 
 
 def standardised_coefficients(model: Model) -> pd.DataFrame:
@@ -54,14 +48,3 @@ def group_deviations(model: Model) -> pd.DataFrame:
     squares = np.array([np.square(sample.residuals(span)).sum(axis=0) for span in sample.spans])
     variances = squares / np.maximum(sample.sizes - 1, 1)[:, None]
     return pd.DataFrame(np.sqrt(variances), sample.labels, sample.names)
-
-
-def tolerances(model: Model) -> pd.Series:
-    """Return the share of each predictor's within-group variance that the others cannot explain.
-
-    It is 1 over the diagonal of the inverse within-group correlation matrix, for the predictors in
-    use. It is 0 for an exact combination of others, and missing for a predictor that is constant.
-    """
-    spread, variances = Spread.of(model), model.deviations[model.in_use.names] ** 2
-    inflation = variances.where(variances > 0) * np.square(spread.whitening).sum(axis=1)
-    return (1 / inflation).mask(spread.dependent, 0).rename("tolerance")

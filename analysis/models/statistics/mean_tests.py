@@ -7,11 +7,9 @@ from scipy import special
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.model import Model
-from analysis.models.statistics.separators import constant_separators
-from analysis.models.statistics.within import Spread
+from analysis.models.statistics.within import Spread, constant_separators
 from analysis.models.steps.stepwise import rao_f
 
-LEVEL = 0.05  # the usual level of significance, shared among the predictors
 NO_SEPARATION = 1e-8  # an eigenvalue this small is rounding error
 
 
@@ -23,12 +21,6 @@ def variable_tests(model: Model) -> pd.DataFrame:
     f = (between / df1) / (inside / df2)
     columns = {"Wilks' lambda": inside / (inside + between), "F": f, "df1": df1, "df2": df2}
     return pd.DataFrame({**columns, "P": special.fdtrc(df1, df2, f)})
-
-
-def clear_differences(model: Model) -> pd.Index:
-    """Return the predictors that pass a 5% test with Bonferroni's correction, largest F first."""
-    tests = variable_tests(model).dropna().sort_values("F", ascending=False, kind="stable")
-    return tests.index[tests.P * len(tests) < LEVEL]
 
 
 def wilks_tests(model: Model) -> pd.DataFrame:
@@ -46,42 +38,33 @@ def wilks_tests(model: Model) -> pd.DataFrame:
 def manova(model: Model) -> pd.DataFrame:
     """Return the four multivariate tests of equal group means, with their F approximations.
 
-    Where an F is no test, it is left out with its P: for Roy's root unless there is one function.
+    They are those of SAS. With several functions, Roy's root has no F or P, because its usual F is
+    only an upper bound.
     """
     values, p = _plain_eigenvalues(model)
     if values[0] <= NO_SEPARATION:
         raise Undefined("the group means are identical")
-    shape = p, len(model.sizes) - 1, model.sample.freedom
+    q, v = len(model.sizes) - 1, model.sample.freedom  # the df between and within the groups
+    df1, functions = p * q, len(values)
+
+    log_wilks = -np.log1p(values).sum()
+    wilks_f, wilks_df = rao_f(log_wilks, np.array(p), q, np.array(v))
+    pillai, pillai_df = (values / (1 + values)).sum(), functions * (v - p + functions)
+    pillai_f = pillai / (1 / (1 + values)).sum() * pillai_df / df1
+    hotelling = _hotelling_lawley(values, p, q, v)
     rows = {
-        "Wilks' lambda": _wilks(values, *shape),
-        "Pillai's trace": _pillai(values, *shape),
-        "Hotelling-Lawley trace": _hotelling_lawley(values, *shape),
-        "Roy's greatest root": _roy(values, *shape),
+        "Wilks' lambda": (np.exp(log_wilks), wilks_f, df1, wilks_df),
+        "Pillai's trace": (pillai, pillai_f, df1, pillai_df),
+        "Hotelling-Lawley trace": hotelling,
+        "Roy's greatest root": hotelling if functions == 1 else (values[0], np.nan, np.nan, np.nan),
     }
-    tests = pd.DataFrame(rows, ["value", "F", "df1", "df2"]).T
+    tests = pd.DataFrame(rows, ["value", "F", "df1", "df2"], dtype=float).T
     tests.loc[~(tests.df2 > 0), "F":] = np.nan
     return tests.assign(P=special.fdtrc(tests.df1, tests.df2, tests.F))
 
 
-# Each test takes the eigenvalues, the number of predictors p, and the degrees of freedom between
-# the groups (q) and within them (v). It gives its statistic, F, and F's degrees of freedom.
-Test = tuple[float, float, float, float]
-
-
-def _wilks(values: Array, p: int, q: int, v: int) -> Test:
-    log_lambda = -np.log1p(values).sum()
-    f, df2 = rao_f(log_lambda, np.array(p), q, np.array(v))
-    return np.exp(log_lambda), float(f), p * q, float(df2)
-
-
-def _pillai(values: Array, p: int, q: int, v: int) -> Test:
-    trace, rest = (values / (1 + values)).sum(), (1 / (1 + values)).sum()
-    df1, df2 = p * q, len(values) * (v - p + len(values))
-    return trace, trace / rest * df2 / df1, df1, df2
-
-
-def _hotelling_lawley(values: Array, p: int, q: int, v: int) -> Test:
-    """Use McKeon's approximation where it exists, and otherwise Pillai and Samson's, as in SAS."""
+def _hotelling_lawley(values: Array, p: int, q: int, v: int) -> tuple[float, float, float, float]:
+    """Return the trace, F and its df: McKeon's where they exist, or else Pillai and Samson's."""
     trace, df1, spare = values.sum(), p * q, v - p - 1
     if spare > 0:
         lower = (spare + 1) * (spare - 2)
@@ -89,13 +72,6 @@ def _hotelling_lawley(values: Array, p: int, q: int, v: int) -> Test:
         return trace, trace * spare / (df2 - 2) * df2 / df1, df1, df2
     df2 = len(values) * spare + 2
     return trace, trace / len(values) * df2 / df1, df1, df2
-
-
-def _roy(values: Array, p: int, q: int, v: int) -> Test:
-    """With several functions, the usual F is only an upper bound, and its P is far too small."""
-    if len(values) > 1:
-        return values[0], np.nan, np.nan, np.nan
-    return _hotelling_lawley(values, p, q, v)
 
 
 def _plain_eigenvalues(model: Model) -> tuple[Array, int]:

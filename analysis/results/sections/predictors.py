@@ -9,13 +9,14 @@ from analysis.display.output import finding, say
 from analysis.display.style import GREY, INK, canvas, colour, label, legend
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
-from analysis.models.statistics.separators import dependent_columns, separators
+from analysis.models.statistics.within import dependent_columns, separators
 from analysis.results.curve import curve_method
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, why_untested
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
 MOST_SHARES = 15  # besides the chosen predictors, the table of shares lists this many
+SIGNIFICANCE = 0.05  # the usual level, which Bonferroni's correction shares among the predictors
 
 
 def show(result: Result) -> None:
@@ -121,18 +122,22 @@ def headline(result: Result) -> None:
 
 
 def _strongest(result: Result) -> None:
-    """The first is named because the rule beats guessing, and any others pass a test too."""
-    first = statistics.variable_tests(result.model).F.idxmax()
-    others, text = statistics.clear_differences(result.model).drop(first, errors="ignore")[:2], ""
+    """Name the first because the rule beats guessing, and up to two more if they pass a test."""
+    tests = statistics.variable_tests(result.model).dropna()
+    strongest = tests.nlargest(3, "F")
+    others, text = strongest.index[strongest.P * len(tests) < SIGNIFICANCE][1:], ""
     if len(others) and not why_untested(result):
         text = f"Taken singly, {names(others)} {by_number(len(others), 'is', 'are')} next."
-    finding(f"The groups differ most in *{name(first)}*.", text, section="predictors")
+    finding(f"The groups differ most in *{name(strongest.index[0])}*.", text, section="predictors")
 
 
 def give_aways(result: Result) -> None:
     """Name the predictors that separate the groups, unless the first finding has named them."""
     model = result.model
     alone, partly = separators(model)
+    if result.by_runs is not None and not result.beats_guessing:
+        # Ranges part easily by chance when the rows come from a few unlabelled subjects.
+        alone = [column for column in alone if model.deviations[column] == 0]
     dependent, together = dependent_columns(model)
     origins = dict(zip(model.sample.names, result.data.feature_columns, strict=True))
     named = result.rests_on.column if result.rests_on else None
