@@ -75,6 +75,15 @@ def test_the_users_cases_come_first_and_apart_under_their_own_ids(read, birds):
     assert "35 unknown cases in the table itself" in findings[2]
 
 
+def test_a_finding_names_few_cases_and_few_groups(read):
+    y = np.arange(70) % 7
+    table = pd.DataFrame({"a": 10 * y + np.random.default_rng(0).normal(size=70), "group": y})
+    new = "a\n" + "0\n" * 6 + "10\n10\n20\n30\n40\n50\n60\n"
+    [finding], _ = shown(analyse(read(table, new=new), **QUICK))
+    assert "6 cases to group 0, cases 7 and 8 to group 1, case 9 to group 2" in finding
+    assert finding.endswith("and the rest to other groups.")
+
+
 def test_ids_that_nobody_asked_for_stay_off_the_page(read, birds, tmp_path):
     new = "patient,wing,tarsus,head,bill,mass\nAnn,62,21,34,13,20\n,,,,,\nBo,5,21,30,13,20\n"
     result = analyse(read(birds, new=new), **QUICK)

@@ -1,5 +1,6 @@
 """Tell the user how a table was read: in notes, and in cautions that each become a finding."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -109,7 +110,7 @@ def cautions(
         )
     labels = grouping.levels or []
     unknown = list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing))
-    if "NA" in grouping.missing and all(len(label) == 2 for label in labels):
+    if "NA" in grouping.missing and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
         unknown.append("NA")  # which may be a label like EU and AS
     if unknown:
         yield Caution(

@@ -39,9 +39,7 @@ def classify(data: Data, model: Model) -> pd.DataFrame:
         return pd.DataFrame(columns=[*titles, "filled", "not_classified"])
     X = model.prepare(data.unknown.reset_index(drop=True).fillna(0))  # `_remarks` finds the gaps
     remarks = _remarks(data, model, X)
-    X = X[remarks.not_classified.isna()]
-    if X.empty:
-        return pd.DataFrame(index=remarks.index, columns=titles).join(remarks)
+    X = X.fillna(0)
     classes = distances(model, X)
     classes["predicted"] = model.prepared.predict(X).astype(object)
     posterior = model.prepared.posterior(X)
@@ -49,7 +47,7 @@ def classify(data: Data, model: Model) -> pd.DataFrame:
     classes["posterior"] = posterior.to_numpy()[range(len(X)), chosen]
     column_of = data.feature_columns.set_axis(X.columns)
     classes["to_blame"] = classes.largest_term.map(column_of).where(classes.like_no_group)
-    return classes[titles].join(remarks, how="right")
+    return classes.loc[remarks.not_classified.isna(), titles].join(remarks, how="right")
 
 
 def _remarks(data: Data, model: Model, prepared: pd.DataFrame) -> pd.DataFrame:
