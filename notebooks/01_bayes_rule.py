@@ -28,12 +28,12 @@ from scipy.stats import multivariate_normal, norm
 from analysis import parameters
 from analysis.lessons import (
     agreement,
-    bayes_plots,
     exercises,
     figure,
     finding,
     number,
     percent,
+    plots,
     record,
     references,
     say,
@@ -84,7 +84,7 @@ posterior = weighted.div(weighted.sum(axis=1), axis=0)
 # We add a vertical line where the choice changes, and `figure` gives the result its caption.
 
 # %%
-_, (top, bottom) = style.canvas(2, height=1.7, across=1, sharex=True)
+top, bottom = style.canvas(height=3.9, panels=2)
 sns.lineplot(weighted, ax=top).set(ylabel="prior × density", ylim=(0, None))
 sns.lineplot(posterior, ax=bottom, legend=False).set(ylabel="posterior")
 bottom.set_yticks([0, 0.5, 1])
@@ -187,7 +187,7 @@ tables.table(
     pd.DataFrame([fitted], ["coefficient"], ["1", "x₁", "x₂", "x₁²", "x₂²", "x₁x₂"]),
     """Is the log odds really linear? If so, a full quadratic that is fitted to its values at the
     random points will have no use for the last three terms.""",
-    lambda value: number(value, 4),
+    formats=4,
     number="1.1",
 )
 say(f"Those three coefficients and zero {agreement(fitted[3:], 0)}.")
@@ -252,7 +252,7 @@ def with_prior(prior):
     """Draw the Bayes boundary, and the rule's line too if that is a different one."""
     both = np.array([prior, 1 - prior])
     own_rule = None if rule_is_best else linear_rule(covariance, both)
-    return bayes_plots.plane(groups, both, reach, own_rule)
+    return plots.plane(groups, both, reach, own_rule)
 
 
 slider(
@@ -343,7 +343,7 @@ for stretch in (1, 1.25, 1.5, 2, 2.5, 3):
 
 def with_stretch(stretch):
     pair, line = stretched(stretch)
-    return bayes_plots.plane(pair, shares, reach + 1, line)
+    return plots.plane(pair, shares, reach + 1, line)
 
 
 slider(

@@ -43,11 +43,11 @@ from analysis.lessons import (
     number,
     p_is,
     percent,
+    plots,
     references,
     say,
     significant,
     style,
-    table_plots,
     tables,
 )
 
@@ -95,12 +95,12 @@ say(f"""{name(lesson.note)} From *{name(lesson.name)}* we take {X.shape[1]} pred
 # variable, the group among them.
 
 # %%
-shown = table_plots.tidy(X, y)
+shown = plots.tidy(X, y)
 dots = {"s": 15, "linewidth": 0, "alpha": 0.8}
 looks = {"markers": style.markers(K), "plot_kws": dots, "diag_kws": {"cut": 2}}
 grid = sns.pairplot(shown, hue="group", corner=True, height=6 / p, **looks)
 figure(
-    table_plots.compact(grid),
+    plots.compact(grid),
     """Which predictors tell the groups apart? Each case is one mark in every
     scatter plot. The curves show each predictor's spread within each group.""",
     alt="A scatter plot for each pair of predictors, coloured by group.",
@@ -247,7 +247,7 @@ scores = centred @ ld1
 
 # %%
 strips = {"data": shown.assign(score=scores), "x": "score", "y": "group"}
-_, (axes,) = style.canvas(height=0.7 + 0.8 * K)
+axes = style.canvas(height=0.7 + 0.8 * K)
 sns.swarmplot(**strips, hue="group", size=4.5, warn_thresh=1, ax=axes)
 bars = {"color": "black", "linestyle": "", "marker": "|", "ms": 28, "mew": 1}
 sns.pointplot(**strips, errorbar=None, ax=axes, **bars)
@@ -329,7 +329,7 @@ flat_wrong = classify(pair, y, pair)[0] != y
 
 # %% tags=["prose"]
 figure(
-    table_plots.regions(pair, y, lambda new: classify(pair, y, new)[0]),
+    plots.regions(pair, y, lambda new: classify(pair, y, new)[0]),
     f"""Can straight lines sort the groups? Each mark is one of {count(n, case)}, and each tint
     shows where a rule fitted to these two measurements chooses that group. It gets
     {flat_wrong.sum() or "none"} wrong.""",

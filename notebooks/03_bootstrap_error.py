@@ -27,7 +27,7 @@ import seaborn as sns
 
 from analysis import bootstrap, leave_one_out, parameters
 from analysis.lessons import (
-    ESTIMATE_LOOKS,
+    BY_ESTIMATE,
     ESTIMATE_TITLES,
     agreement,
     count,
@@ -39,13 +39,13 @@ from analysis.lessons import (
     names,
     number,
     percent,
+    plots,
     points,
     references,
     say,
     significant,
     slider,
     style,
-    table_plots,
     tables,
 )
 
@@ -167,7 +167,7 @@ def picture(b):
     def choose(new):
         return prior.index[flat(((new - two.mean()) / two.std()).to_numpy())]
 
-    return table_plots.regions(two, y, choose, times[b])
+    return plots.regions(two, y, choose, times[b])
 
 
 slider(
@@ -200,7 +200,7 @@ scores = pd.DataFrame({"on_resample": on_resample, "on_original": on_original})
 # %%
 titled = scores.rename(columns=ESTIMATE_TITLES)
 tidy = titled.melt(var_name="scored", value_name="error", ignore_index=False)
-colours = [ESTIMATE_LOOKS[key]["color"] for key in scores]
+colours = [BY_ESTIMATE["palette"][ESTIMATE_TITLES[key]] for key in scores]
 by_score = {"hue": "scored", "palette": colours}
 edges = np.arange(tidy.error.min() - 0.5 / n, tidy.error.max() + 1 / n, 1 / n)
 grid = sns.FacetGrid(tidy, col="scored", height=2.7, **by_score)
@@ -395,8 +395,8 @@ whole_table = result.model.coefficients.LD1 * result.model.deviations
 # Seaborn knows this interval as `"pi"`, and takes the middle 95% unless told otherwise.
 
 # %%
-predictors = table_plots.labels(X.columns)
-_, (axes,) = style.canvas(height=0.9 + 0.3 * len(predictors))
+predictors = plots.labels(X.columns)
+axes = style.canvas(height=0.9 + 0.3 * len(predictors))
 bars = {"orient": "h", "color": "C0", "marker": "", "linestyle": "", "ax": axes}
 sns.pointplot(standardised.set_axis(predictors, axis=1), errorbar="pi", **bars)
 axes.plot(whole_table, predictors, "o", color="black")

@@ -33,15 +33,14 @@ from analysis.lessons import (
     BY_METHOD,
     TITLES,
     agreement,
-    by_method,
     count,
     exercises,
+    exhibits,
     figure,
     finding,
     label_grid,
     listing,
     number,
-    old_and_new_rows,
     percent,
     points,
     record,
@@ -294,7 +293,7 @@ paper = simulate(design, experiment, n_tables, seed)
 
 # %% tags=["prose"]
 tables.table(
-    by_method(paper, "left_out"),
+    exhibits.by_method(paper, "left_out"),
     f"""Mean leave-one-out error, in per cent, with a shift of {shift:g}. Standard errors are in
     brackets. In each cell, all the methods see the same {n_tables:,} tables.""",
     number="4.1",
@@ -344,7 +343,7 @@ if inside:
     The longer the bar, the less one table says.""")
 bayes = paper.groupby(["n", "p"]).bayes.first().rename("Bayes error")
 tables.table(
-    by_method(paper, "exact").join(100 * bayes),
+    exhibits.by_method(paper, "exact").join(100 * bayes),
     "Mean true error of the same rules, in per cent, beside the least that any rule could have.",
     {"Bayes error": number},
     number="4.2",
@@ -449,7 +448,7 @@ typical = {each: typical_table(each) for each in frames}
 # %% tags=["prose"]
 def frame(setting):
     rule, new = fit_rule(*typical[setting], "lda"), replace(setting, n=3 * n).draw(random)
-    return old_and_new_rows(*rule, typical[setting], new, true_error(setting, *rule))
+    return exhibits.old_and_new_rows(*rule, typical[setting], new, true_error(setting, *rule))
 
 
 slider(
@@ -494,7 +493,8 @@ curve = sweep[sweep.method == "lda"].groupby("p").exact.mean()
 grid = sns.relplot(sweep.replace(TITLES), x="p", y="exact", height=3.9, **LINES, **BY_METHOD)
 grid.ax.plot(theory, color=style.colour(4), linewidth=5, alpha=0.6, zorder=1, label="Deev–Raudys")
 grid.refline(**BAYES).refline(x=n - 2, linestyle="-", linewidth=0.7).set(ylim=(0, None))
-style.log_x(grid.ax, [2, n // 4, n // 2, n - 2, 2 * n, 4 * n, 8 * n])
+ticks = [2, n // 4, n // 2, n - 2, 2 * n, 4 * n, 8 * n]
+grid.set(xscale="log", xticks=ticks, xticklabels=ticks).ax.minorticks_off()
 label_grid(grid, "number of variables p (log scale)", "true error")
 figure(
     grid,

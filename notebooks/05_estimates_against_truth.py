@@ -32,6 +32,7 @@ from analysis.lessons import (
     agreement,
     count,
     exercises,
+    exhibits,
     figure,
     finding,
     label_grid,
@@ -44,7 +45,6 @@ from analysis.lessons import (
     style,
     tables,
     tally,
-    with_errors,
 )
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
@@ -128,7 +128,7 @@ summary = accuracy(runs, list(ESTIMATE_TITLES))
 # %% tags=["prose"]
 here = summary.loc[focus.p, focus.distance]
 titles = {"bias": "bias", "spread": "spread", "rmse": "RMSE"}
-shown = {title: with_errors(here[key], here[f"{key}_se"]) for key, title in titles.items()}
+shown = {title: exhibits.with_errors(here[key], here[f"{key}_se"]) for key, title in titles.items()}
 tables.table(
     pd.DataFrame(shown).rename(ESTIMATE_TITLES),
     f"""How good is each estimate when $p$ = {focus.p} and $\\Delta$ = {focus.distance:g}? In
@@ -360,7 +360,7 @@ for key, label in zip(titles, ["5.3", "5.4", "5.5"], strict=True):
         values.rename(index="{:g}".format).rename_axis(["p", "Δ"]),
         f"""The {titles[key]} of each estimate. No Monte Carlo standard error exceeds
         {100 * summary[f"{key}_se"].max():.1f}.""",
-        lambda value: number(value, 1),
+        formats=1,
         number=label,
         folded=True,
     )

@@ -126,7 +126,7 @@ coefficients = beside(paper["table_3_coefficients"], model.coefficients.LD1)
 coefficients["its Table 11"] = paper["table_11_coefficients"]["ordinary"]
 
 # %% tags=["prose"]
-tables.table(means, "The group means of its Table 2.", lambda value: number(value, 3), number="6.1")
+tables.table(means, "The group means of its Table 2.", formats=3, number="6.1")
 same = (means.published - means.recomputed).abs() <= 0.0005
 reason = f"{same.sum()} of the {len(same)} agree to the three decimals printed."
 judge("6.2", "A: Table 2, group means", exactly(same.all()), reason)
@@ -135,8 +135,7 @@ tables.table(
     coefficients,
     """The coefficients of its Table 3. Reversing all the signs would change nothing, but reversing
     one does. Its Table 11 should repeat them, and we did not find the source of those figures.""",
-    dict.fromkeys(["published", "recomputed"], lambda value: number(value, 10))
-    | {"its Table 11": lambda value: number(value, 4)},
+    dict.fromkeys(["published", "recomputed"], 10) | {"its Table 11": 4},
     number="6.2",
 )
 same = (coefficients.published.abs() - coefficients.recomputed.abs()).abs() <= 5e-11
@@ -224,7 +223,7 @@ scored = pd.concat(scored, names=["B", "scored"])
 # %% tags=["prose"]
 def show(table, caption, decimals, label):
     formats = dict.fromkeys(table, lambda value: number(value, decimals))
-    formats |= dict.fromkeys(table.filter(like="distance"), lambda value: number(value, 1))
+    formats |= dict.fromkeys(table.filter(like="distance"), 1)
     unbroken = table.rename(index=lambda text: re.sub("[ _]", "\N{NBSP}", str(text)))
     tables.table(unbroken, caption, formats, number=label)
 
@@ -306,7 +305,7 @@ tables.table(
     pd.DataFrame(summary | {"repeats below the apparent error": lower}),
     f"""Is the bootstrap's estimate below the apparent error of {apparent:.3f}? Its value in
     {len(repeats)} repeats of the paper's run.""",
-    dict.fromkeys(summary, lambda value: number(value, 4))
+    dict.fromkeys(summary, 4)
     | {"repeats below the apparent error": lambda share: percent(share, 0)},
     number="6.7",
 )
@@ -400,7 +399,7 @@ tables.table(
     100 * pd.concat(columns, axis=1),
     f"""Mean true error of LDA and of PCA+LDA, in per cent, over {n_tables:,} tables from each
     generator. No standard error exceeds {number(100 * cells.sem().max(axis=None), 1)}.""",
-    lambda value: number(value, 1),
+    formats=1,
     number="6.9",
 )
 gap = f"{100 * papers.COMPARABLE_GAP:g} points"

@@ -11,7 +11,7 @@ import jupytext
 from IPython.core.formatters import DisplayFormatter
 from nbformat.v4 import new_code_cell, new_output
 
-from analysis.display import output
+from analysis.display import output, style
 from analysis.paths import CHAPTERS, NOTEBOOKS
 from analysis.report.page import rendering
 
@@ -60,6 +60,7 @@ def run_code(source, namespace):
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     with mock.patch.object(output, "display", display), warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", style.MISSING_GLYPH)  # as importing `style` does
         exec(compile(tree, "<cell>", "exec"), namespace)
         if last:
             value = eval(compile(ast.Expression(last.value), "<cell>", "eval"), namespace)

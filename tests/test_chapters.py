@@ -18,7 +18,7 @@ from scipy.stats import norm
 
 from analysis import analyse, bootstrap, read_table
 from analysis.display.output import MIME
-from analysis.lessons import table_plots
+from analysis.lessons import plots
 from analysis.models import statistics
 from analysis.parameters import Parameters
 from analysis.paths import ADMISSIONS, CHAPTERS
@@ -327,9 +327,9 @@ def test_names_that_are_alike_when_shortened_stay_apart(tmp_path):
 def test_names_in_another_script_bring_no_warning():
     program = """
 import pandas as pd, seaborn as sns
-from analysis.lessons import table_plots
+from analysis.lessons import plots
 X = pd.DataFrame({"体重": range(20), "height": range(20)})
-sns.pairplot(table_plots.tidy(X, pd.Series(["甲", "乙"] * 10)), hue="group")
+sns.pairplot(plots.tidy(X, pd.Series(["甲", "乙"] * 10)), hue="group")
 """
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert b"Glyph" not in finished.stderr
@@ -337,7 +337,7 @@ sns.pairplot(table_plots.tidy(X, pd.Series(["甲", "乙"] * 10)), hue="group")
 
 def test_only_a_predictor_with_few_values_is_jittered_and_its_axis_says_so():
     X = pd.DataFrame({"rating": np.arange(40) % 3 * 2, "length": np.arange(40) / 7})
-    shown = table_plots.tidy(X, pd.Series(np.arange(40) // 20))
+    shown = plots.tidy(X, pd.Series(np.arange(40) // 20))
     assert list(shown) == ["group", "rating (jittered)", "length"]
     across = shown["rating (jittered)"]
     assert across.nunique() == 40 and list(np.round(across / 2) * 2) == list(X.rating)
@@ -351,7 +351,7 @@ def test_the_drawn_boundary_is_where_the_choice_changes():
         return np.where(new.v > 0.2 + 0.5 * new.u, "above", "below")
 
     y = pd.Series(choose(pair))
-    [line] = [each for each in table_plots.regions(pair, y, choose).patches if not each.get_fill()]
+    [line] = [each for each in plots.regions(pair, y, choose).patches if not each.get_fill()]
     u, v = (
         np.concatenate([points for points, _ in line.get_path().iter_segments()]).reshape(-1, 2).T
     )

@@ -102,7 +102,7 @@ def test_regions_cover_the_axes_once_and_each_boundary_is_drawn_once(curved):
         disc = sectors[:, 0] + 0.04 - np.square(points - [0, 0.6]).sum(axis=1)
         return np.column_stack([sectors, disc]) if curved else sectors
 
-    _, [axes] = style.canvas()
+    axes = style.canvas()
     axes.set(xlim=(-1, 1), ylim=(-1, 1))
     style.shade_regions(axes, support)
     area = length = 0

@@ -22,7 +22,8 @@ def shown(action):
 
 
 def drawing(nudge=0.0):
-    figure, [axes] = style.canvas()
+    axes = style.canvas()
+    figure = axes.figure
     axes.plot([0, 1 + nudge, 3], [nudge, 2, 1], **style.dots(0))
     axes.scatter(np.arange(30) / 10 + nudge, np.ones(30))
     axes.set(ylabel="$5 & <up>", xlim=(-nudge, 3))
@@ -74,9 +75,9 @@ def test_the_results_count_from_1_and_save_what_they_show(tmp_path):
 def test_a_png_borrows_another_font_for_letters_that_the_usual_one_lacks(tmp_path):
     output.begin(tmp_path)
     for letter in "𝒜𝒞":  # matplotlib ships them in STIX; without it, both would be the same box
-        figure, [axes] = style.canvas(height=1)
+        axes = style.canvas(height=1)
         axes.set_xlabel(letter)
-        shown(partial(figures.figure, figure, "", ""))
+        shown(partial(figures.figure, axes, "", ""))
     output.begin()
     first, second = (path.read_bytes() for path in tmp_path.glob("figures/*.png"))
     assert first != second

@@ -4,7 +4,6 @@ import html
 import io
 import re
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -99,11 +98,7 @@ def _finished(plot: Plot) -> Figure:
         pyplot.close(drawing)
     if plot is not drawing:
         drawing.set_size_inches(COLUMN_WIDTH, min(drawing.get_figheight(), TALLEST_GRID))
-        for key in filter(None, [*drawing.legends, *(axes.get_legend() for axes in drawing.axes)]):
-            key.remove()
-            labels = [text.get_text() for text in key.get_texts()]
-            if labels and not drawing.legends:
-                key_above(drawing, key.legend_handles, labels, key.get_title().get_text())
+        key_above(drawing)
     if drawing.get_constrained_layout():
         return drawing
     # A constrained layout cannot take over a colour bar that was placed without it.
@@ -115,41 +110,27 @@ def _finished(plot: Plot) -> Figure:
 def _svg(drawing: Figure) -> str:
     text = io.StringIO()
     blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
-    _draw(drawing, text, format="svg", metadata=blank)
+    drawing.savefig(text, format="svg", metadata=blank)
     return text.getvalue()
 
 
 def _save(drawing: Figure, svg: str, number: str) -> None:
-    if path := numbering.file("figure", number, ".svg"):
-        path.write_bytes(svg.encode())
-        drawing.set_layout_engine(None)  # the SVG has settled the layout
-        if others := _other_fonts(svg):
-            for text in drawing.findobj(Text):
-                text.set_fontfamily([FONT, *others])
-        _draw(drawing, path.with_suffix(".png"), dpi=PRINT_DPI, pil_kwargs={"compress_level": 2})
+    path = numbering.file("figure", number, ".svg")
+    if path is None:
+        return
+    path.write_bytes(svg.encode())
+    drawing.set_layout_engine(None)  # the SVG has settled the layout
+    if lacking := {ord(each) for each in set(svg) if each.isprintable()} - _letters(findfont(FONT)):
+        # A PNG needs an installed font for Chinese, say. Last Resort has only boxes.
+        fonts = (font for font in fontManager.ttflist if "Last Resort" not in font.name)
+        others = sorted({font.name for font in fonts if lacking & _letters(font.fname)})
+        for text in drawing.findobj(Text):
+            text.set_fontfamily([FONT, *others])
+    drawing.savefig(path.with_suffix(".png"), dpi=PRINT_DPI, pil_kwargs={"compress_level": 2})
 
 
-def _other_fonts(text: str) -> list[str]:
-    """Return installed fonts with the characters that the usual one lacks, such as Chinese."""
-    lacking = {ord(each) for each in set(text) if each.isprintable()}
-    lacking -= get_font(findfont(FONT)).get_charmap().keys()
-    families = []
-    installed = [font for font in fontManager.ttflist if Path(font.fname).exists()]
-    for font in sorted(installed, key=lambda font: font.fname):
-        if not lacking:
-            break
-        found = lacking & get_font(font.fname).get_charmap().keys()
-        if found and "Last Resort" not in font.name:  # which has a box for every character
-            families.append(font.name)
-            lacking -= found
-    return families
-
-
-def _draw(drawing: Figure, target: Any, **options: Any) -> None:
-    with warnings.catch_warnings():
-        # Text stays text in the SVG, so the browser finds a font for any script.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        drawing.savefig(target, **options)
+def _letters(font_file: str) -> set[int]:
+    return set(get_font(font_file).get_charmap()) if Path(font_file).exists() else set()
 
 
 def _image(drawing: Figure, svg: str, alt: str, attributes: str = "") -> str:

@@ -4,7 +4,8 @@ Importing this module sets the theme, for matplotlib and so for seaborn.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -13,10 +14,10 @@ import numpy as np
 from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch
+from matplotlib.patches import Ellipse, PathPatch
 from matplotlib.path import Path
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import Bbox, BboxTransform
 
 from analysis.models.arrays import Array
@@ -32,6 +33,10 @@ COLUMN_WIDTH, PANEL_HEIGHT = 6.0, 3.3  # in inches: a figure fills one column of
 MOST_POINTS = 1000  # more dots hide each other and swell the page, so a sample is drawn
 KEY_LINE, KEY_SYMBOL = 76, 7  # the width of a key, and of each symbol in it, in characters
 REGION_CELLS = 400  # across the axes, so that a cell is no wider than a boundary's line
+
+# Text stays text in an SVG, so the browser finds a font for a script that this one lacks.
+MISSING_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
+warnings.filterwarnings("ignore", MISSING_GLYPH)
 
 mpl.rcdefaults()  # a reader's own matplotlibrc must not change the report
 mpl.rcParams.update(
@@ -66,20 +71,9 @@ mpl.rcParams.update(
 )
 
 
-def canvas(
-    panels: int = 1, height: float = PANEL_HEIGHT, across: int = 2, **shared: Any
-) -> tuple[Figure, list[Axes]]:
-    """Return a figure of one column's width and its panels, each `height` inches tall."""
-    across = min(across, panels)
-    down = math.ceil(panels / across)
-    room_for_key = 0.5 if down > 1 else 0
-    figure = Figure((COLUMN_WIDTH, height * down + room_for_key), layout="constrained")
-    axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
-    for spare in axes[panels:]:
-        spare.remove()
-    for above in axes[panels - across : panels]:
-        above.tick_params(labelbottom=True)
-    return figure, axes[:panels]
+def canvas(height: float = PANEL_HEIGHT, panels: int = 1) -> Any:
+    """Return the Axes of a new figure, so many inches tall; or several, one above another."""
+    return Figure((COLUMN_WIDTH, height), layout="constrained").subplots(panels, sharex=True)
 
 
 def label(text: object, longest: int = 44) -> str:
@@ -105,29 +99,21 @@ def dots(group: int, **changes: Any) -> Look:
     return {**look, "markeredgewidth": 0, "alpha": 0.8, **changes}
 
 
-def legend(figure: Figure, axes: Axes, title: object = None) -> None:
-    """Put one key above the whole figure, from the labelled lines of one panel."""
-    key_above(figure, *axes.get_legend_handles_labels(), title)
-
-
-def key_above(figure: Figure, handles: list[Any], labels: list[str], title: object = None) -> None:
-    """Put a key above the figure, in as many columns as fit across it."""
-    widths = [len(text) + KEY_SYMBOL for text in labels]
-    columns = len(labels) if sum(widths) <= KEY_LINE else max(KEY_LINE // max(widths), 1)
-    heading = label(title) if title else None
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns, title=heading)
+def key_above(figure: Any) -> None:
+    """Move the figure's first key above it, in as many columns as fit, and remove any others."""
+    for key in filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)]):
+        key.remove()
+        labels = [text.get_text() for text in key.get_texts()]
+        if labels and not figure.legends:
+            widths = [len(text) + KEY_SYMBOL for text in labels]
+            columns = len(labels) if sum(widths) <= KEY_LINE else max(KEY_LINE // max(widths), 1)
+            look: Look = {"loc": "outside upper center", "ncols": columns}
+            figure.legend(key.legend_handles, labels, title=key.get_title().get_text(), **look)
 
 
 def as_percent(axis: Any) -> None:
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda v, _: f"{100 * v:z.4g}%".replace("-", "−")))
-
-
-def log_x(axes: Axes, ticks: Iterable[float]) -> None:
-    axes.set_xscale("log")
-    ticks = list(ticks)
-    axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
-    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def some_rows(codes: Array) -> Array:
@@ -148,33 +134,39 @@ def jitter(count: int) -> Array:
     return np.random.default_rng(0).uniform(-0.3, 0.3, count)
 
 
+def ellipse(mean: Array, covariance: Array, share: float, **look: Any) -> Ellipse:
+    """Return the outline that holds this share of a normal distribution in two dimensions."""
+    chi_square = -2 * np.log(1 - share)  # its quantile on 2 degrees of freedom
+    minor, major = 2 * np.sqrt(chi_square * np.linalg.eigvalsh(covariance).clip(0))
+    angle = np.degrees(np.arctan2(2 * covariance[0, 1], covariance[0, 0] - covariance[1, 1])) / 2
+    return Ellipse(tuple(mean), major, minor, angle=angle, fill=False, **look)
+
+
 def shade_regions(axes: Axes, scores: Callable[[Array], Array]) -> None:
     """Tint the part of the axes where each group's score is largest, and draw the boundaries.
 
-    `scores` turns (m, 2) points into (m, K) scores. The axes keep the limits that they have.
+    `scores` turns the (m, 2) points of a square grid, row by row, into m sets of K scores.
     """
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     in_cells = Bbox.from_bounds(0, 0, REGION_CELLS, REGION_CELLS)
     to_data = BboxTransform(in_cells, axes.viewLim).frozen()
 
     def draw(lines: Sequence[Any], **look: Any) -> None:
-        simplified = [Path(line).cleaned(remove_nans=True, simplify=True) for line in lines]
+        simplified = [Path(line).cleaned(simplify=True) for line in lines]
         path = to_data.transform_path(Path.make_compound_path(*simplified))
         axes.add_artist(PathPatch(path, capstyle="round", **look))
 
     cells = np.arange(REGION_CELLS + 1)
     grid = np.stack(np.meshgrid(cells, cells), axis=-1).reshape(-1, 2)
-    values = scores(to_data.transform(grid)).T.reshape(-1, len(cells), len(cells))
-    winners = np.unique(values.argmax(axis=0))
-    for k in winners:
+    values = np.moveaxis(scores(to_data.transform(grid)).reshape(len(cells), len(cells), -1), 2, 0)
+    winners = values.argmax(axis=0)
+    for k in np.unique(winners):
         lead = values[k] - np.delete(values, k, axis=0).max(axis=0)
-        polygons: Any = contour_generator(z=lead, fill_type="OuterOffset").filled(0, np.inf)
-        rings = []
-        for points, starts in zip(*polygons, strict=True):
-            rings += np.split(points, starts[1:-1])
+        filled: Any = contour_generator(z=lead, fill_type="ChunkCombinedOffset").filled(0, np.inf)
+        [points], [starts] = filled
+        rings = [] if points is None else np.split(points, starts[1:-1])
         draw(rings, facecolor=colour(k), alpha=0.1, linewidth=0, zorder=0)
-    for j, k in combinations(winners, 2):
-        ties: Any = contour_generator(z=values[j] - values[k]).lines(0)
-        for line in ties:  # a tie is a boundary only where no third group beats the two
-            line[~np.isin(scores(to_data.transform(line)).argmax(axis=1), [j, k])] = np.nan
-        draw(ties, fill=False, edgecolor=GREY, linewidth=0.8)
+    for j, k in combinations(np.unique(winners), 2):
+        # A tie is a boundary only where no third group beats the two.
+        lead = np.ma.masked_where(~np.isin(winners, [j, k]), values[j] - values[k])
+        draw(contour_generator(z=lead).lines(0), fill=False, edgecolor=GREY, linewidth=0.8)

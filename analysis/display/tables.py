@@ -1,10 +1,11 @@
 """The one way in which a table is shown, and the one way in which it is saved."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,13 +19,7 @@ PAGE_WIDTH = 84  # characters that fit across a printed page
 WRAPPED_WIDTH = 22  # characters, past which a long name wraps in its cell
 NUMERIC = re.compile(r"([<>] |under |over )?[−+]?\d[\d,.]*(%|e.\d+|%? \(.*|%? to .*)?$|[–∞]$")
 
-Format = Callable[[Any], str]
-
-
-class Column(NamedTuple):
-    heading: str
-    cells: list[str]
-    numeric: bool
+Format = int | Callable[[Any], str]  # a number of decimals, or a function that writes a cell
 
 
 def table(
@@ -53,12 +48,11 @@ def table(
     where_saved = save(whole, number)
     if shown.shape != whole.shape:
         caption += where_saved
-    stubs = [
-        Column(heading, [str(each) for each in shown.index.get_level_values(level)], False)
-        for level, heading in enumerate(_stub_headings(shown))
-    ]
-    columns = [_column(values, formats, digits) for _, values in shown.items()]
-    markup = "".join(_block(stubs, part, shown.columns.name) for part in _split(stubs, columns))
+    columns = []
+    for heading, values in shown.items():
+        own_format = formats.get(heading) if isinstance(formats, Mapping) else formats
+        columns.append(_Column(heading, _written(values, own_format, digits)))
+    markup = _blocks(shown, columns)
     if folded:
         markup = f'<details class="rows"><summary>Show the table</summary>{markup}</details>'
     exhibit("table", markup, shown.to_string(), number, caption)
@@ -69,7 +63,7 @@ def save(frame: pd.DataFrame, number: str) -> str:
     path = numbering.file("table", number, ".csv")
     if path is None:
         return ""
-    write_csv(frame.reset_index(names=_stub_headings(frame), allow_duplicates=True), path)
+    write_csv(frame.reset_index(names=_index_titles(frame), allow_duplicates=True), path)
     return f" The whole table is in `{path.parent.name}/{path.name}`."
 
 
@@ -98,83 +92,79 @@ def write_csv(frame: pd.DataFrame, path: Path, append: bool = False) -> None:
     safe.to_csv(path, mode="w" if fresh else "a", header=fresh, **options)
 
 
-def _stub_headings(frame: pd.DataFrame) -> list[str]:
+def _index_titles(frame: pd.DataFrame) -> list[str]:
     return ["" if title is None else str(title) for title in frame.index.names]
 
 
-def _column(
-    values: pd.Series, formats: Format | Mapping[Any, Format] | None, digits: int
-) -> Column:
-    write = formats.get(values.name) if isinstance(formats, Mapping) else formats
-    write = write or _format_for(values, digits)
-    cells = ["–" if pd.isna(value) else write(value) for value in values]
-    return Column(str(values.name), cells, all(NUMERIC.match(cell) for cell in cells))
+def _written(values: pd.Series, form: Format | None, digits: int) -> list[str]:
+    form = _suitable_format(values, digits) if form is None else form
+    write = partial(words.number, decimals=form) if isinstance(form, int) else form
+    return ["–" if pd.isna(value) else write(value) for value in values]
 
 
-def _format_for(values: pd.Series, digits: int) -> Format:
+def _suitable_format(values: pd.Series, digits: int) -> Format:
     if values.dtype.kind not in "fiu":
         return str
     sizes = np.abs(values[np.isfinite(values)].to_numpy(dtype=float))
     largest = sizes.max(initial=0)
     if (sizes == np.round(sizes)).all() and largest < 1e12:
-        return _with_decimals(0)
+        return 0
     least = sizes[sizes > 1e-12 * largest].min()  # anything smaller is a rounding error
     highest, lowest = (int(np.floor(np.log10(size))) for size in (largest, least))
     if highest - lowest > 4 or not -5 < highest < 12:  # no one number of decimals suits them all
         return lambda value: words.significant(value if abs(value) >= least else 0, digits)
-    return _with_decimals(max(digits - 1 - highest, 1 - lowest, 1))
+    return max(digits - 1 - highest, 1 - lowest, 1)
 
 
-def _with_decimals(decimals: int) -> Format:
-    return lambda value: words.number(value, decimals).replace("inf", "∞")
+class _Column:
+    """A column's heading and cells as HTML, and its width in characters if the heading wraps."""
+
+    def __init__(self, heading: object, values: Iterable[object], names_rows: bool = False) -> None:
+        texts = [str(value) for value in values]
+        numeric = not names_rows and all(map(NUMERIC.match, texts))
+        kind = ' class="n"' if numeric else ""
+        longest = max(map(len, [*str(heading).split(), *texts]), default=0)
+        self.width = min(longest, WRAPPED_WIDTH) + 2
+        self.heading = f'<th scope="col"{kind}>{escape(str(heading))}</th>'
+        cell = '<th scope="row">{}</th>' if names_rows else "<td>{}</td>"
+        self.cells = _aligned(texts) if numeric else [cell.format(escape(text)) for text in texts]
 
 
-def _width(columns: list[Column]) -> int:
-    """Return the columns' width in characters, with padding, if headings wrap at every space."""
-    texts = ([*column.heading.split(), *column.cells] for column in columns)
-    return sum(min(max(map(len, each), default=0), WRAPPED_WIDTH) + 2 for each in texts)
+def _aligned(numbers: list[str]) -> list[str]:
+    """Return numbers as cells, padded so that their decimal points line up."""
+    decimals = [len("".join(re.findall(r"\.(\d+)$", text))) for text in numbers]
+    cells = []
+    for text, own in zip(numbers, decimals, strict=True):
+        lacking = max(decimals) - own if own else 0
+        style = f' style="padding-right:calc(var(--gap,.6em) + {lacking}ch)"' if lacking else ""
+        cells.append(f'<td class="n"{style}>{escape(text)}</td>')
+    return cells
 
 
-def _split(stubs: list[Column], columns: list[Column]) -> Iterator[list[Column]]:
-    block: list[Column] = []
-    for column in columns:
-        if block and _width([*stubs, *block, column]) > PAGE_WIDTH:
-            yield block
-            block = []
-        block.append(column)
-    yield block
+def _blocks(frame: pd.DataFrame, columns: list[_Column]) -> str:
+    """Set the columns in as many HTML tables as a page needs, each with the rows' names."""
+    index = [
+        _Column(title, frame.index.get_level_values(level), names_rows=True)
+        for level, title in enumerate(_index_titles(frame))
+    ]
+    blocks = [index + columns[:1]]
+    for column in columns[1:]:
+        if sum(each.width for each in blocks[-1]) + column.width > PAGE_WIDTH:
+            blocks.append(index.copy())
+        blocks[-1].append(column)
+    return "".join(_html(block, len(index), frame.columns.name) for block in blocks)
 
 
-def _block(stubs: list[Column], columns: list[Column], spanner: object) -> str:
-    head = "".join(
-        f'<th scope="col"{_alignment(column)}>{escape(column.heading)}</th>'
-        for column in stubs + columns
-    )
-    if spanner is not None:
-        over = f'<th class="spanner" colspan="{len(columns)}">{escape(str(spanner))}</th>'
-        head = f'<td colspan="{len(stubs)}"></td>{over}</tr><tr>{head}'
-    headings = [[f'<th scope="row">{escape(text)}</th>' for text in stub.cells] for stub in stubs]
-    rows = zip(*headings, *map(_cells, columns), strict=True)
+def _html(columns: list[_Column], levels: int, title: object) -> str:
+    """Return one table. A `title` spans all the columns after the `levels` of the index."""
+    head = "".join(column.heading for column in columns)
+    if title is not None:
+        over = f'<th class="spanner" colspan="{len(columns) - levels}">{escape(str(title))}</th>'
+        head = f'<td colspan="{levels}"></td>{over}</tr><tr>{head}'
+    rows = zip(*(column.cells for column in columns), strict=True)
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return (
         '<div class="scroll mathjax_ignore" tabindex="0">'
-        f'<table style="--width:{_width(stubs + columns)}">'
+        f'<table style="--width:{sum(column.width for column in columns)}">'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
-
-
-def _alignment(column: Column) -> str:
-    return ' class="n"' if column.numeric else ""
-
-
-def _cells(column: Column) -> list[str]:
-    """Return a column's cells as HTML, with numbers padded so that decimal points line up."""
-    tails = [re.search(r"\.(\d+)$", text) if column.numeric else None for text in column.cells]
-    most = max((len(tail[1]) for tail in tails if tail), default=0)
-    cells = []
-    for text, tail in zip(column.cells, tails, strict=True):
-        attributes = _alignment(column)
-        if tail and len(tail[1]) < most:
-            attributes += f' style="padding-right:calc(var(--gap,.6em) + {most - len(tail[1])}ch)"'
-        cells.append(f"<td{attributes}>{escape(text)}</td>")
-    return cells

@@ -14,17 +14,17 @@ ACTIVE = r"[!-/:-@\[-`{-~]| (?=A?\d)"
 
 
 def name(value: object) -> str:
-    """A user's text, as Markdown that shows exactly that text. All of it goes through here."""
+    """Return Markdown that shows a user's text exactly. All such text goes through here."""
     return re.sub(ACTIVE, lambda mark: f"&#{ord(mark[0])};", " ".join(str(value).split()))
 
 
 def names(values: Iterable[object], most: int = 6) -> str:
-    """A list of users' names, in italics."""
+    """List users' names, in italics."""
     return listing([f"*{name(value)}*" for value in values], most)
 
 
 def listing(items: Iterable[str], most: int = 30) -> str:
-    """a, b and c."""
+    """List items as in "a, b and c"."""
     items = list(items)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
@@ -34,14 +34,14 @@ def listing(items: Iterable[str], most: int = 30) -> str:
 
 
 def count(number: float, noun: str) -> str:
-    """1 row, 2 rows."""
+    """Write a count with its noun, as in "1 row" and "2 rows"."""
     return counted(int(number), noun)
 
 
 def number(value: float, decimals: int = 2, sign: bool = False) -> str:
-    """A fixed number of decimals, with a true minus sign."""
+    """Write a fixed number of decimals, with a true minus sign."""
     plus = "+" if sign else ""
-    return f"{value:{plus}z,.{decimals}f}".replace("-", "−")
+    return f"{value:{plus}z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
 
 
 def significant(value: float, digits: int = 3) -> str:
@@ -54,7 +54,7 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def percent(share: float, decimals: int = 1) -> str:
-    """Never rounds something to 0% or 100% that is neither."""
+    """Write a share in per cent, never rounding to 0% or 100% what is neither."""
     step = 10**-decimals
     if 0 < 100 * share < step / 2:
         return f"under {step:g}%"
@@ -65,18 +65,15 @@ def percent(share: float, decimals: int = 1) -> str:
 
 
 def points(difference: float) -> str:
-    """The size of a difference between two rates."""
+    """Write the size of a difference between two rates."""
     return f"{100 * abs(difference):.1f} points"
 
 
 def tally(differences: Any, noun: str, below: str = "lower", above: str = "higher") -> str:
-    """As in "clearly lower in 7 of the 9 cells, and clearly higher in none", from a `contrast`."""
-    lower, higher = ((differences.sign == sign).sum() for sign in (-1, 1))
+    """Sum up a `contrast`: "clearly lower in 7 of the 9 cells, and clearly higher in none"."""
+    lower, higher = ((differences.sign == sign).sum() or "none" for sign in (-1, 1))
     total = count(len(differences), noun)
-    return (
-        f"clearly {below} in {lower or 'none'} of the {total}, and clearly {above} in "
-        f"{higher or 'none'}"
-    )
+    return f"clearly {below} in {lower} of the {total}, and clearly {above} in {higher}"
 
 
 def p_value(p: float) -> str:
@@ -89,7 +86,7 @@ def p_is(p: float) -> str:
 
 
 def agreement(first: object, second: object) -> str:
-    """How closely two calculations agree. On an extreme table, a plain formula loses digits."""
+    """Say how closely two calculations agree. On an extreme table, a formula can lose digits."""
     gap = np.abs(np.subtract(np.asarray(first, float), np.asarray(second, float))).max()
     if gap < 5e-9:
         return "agree to eight decimal places"

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from analysis.display.output import in_plain_types, publish, unindented
+from analysis.reading.text import tidy
 
 ANSWER_STEP = 0.001  # answers are compared to three decimal places
 CORRECT = "Correct."
@@ -77,28 +78,20 @@ def check(answer: Any, key: str) -> None:
 
 def _key(answer: float, mistakes: Mapping[float, str], hint: str) -> str:
     """Pack the replies, so that a glance at the cell shows neither them nor the answer."""
-    replies = [(answer, CORRECT)]
-    replies += [(value, f"Not yet. {_one_line(reply)}") for value, reply in mistakes.items()]
-    replies += [(round(answer, 2), ROUNDED)]
+    wrong = [(value, f"Not yet. {tidy(reply)}") for value, reply in mistakes.items()]
+    replies = [(answer, CORRECT), *wrong, (round(answer, 2), ROUNDED)]
     hidden = [
         (_fingerprint(round(value / ANSWER_STEP)), reply)
         for value, reply in replies
         if math.isfinite(value)
     ]
-    return base64.b64encode(zlib.compress(json.dumps([hidden, _one_line(hint)]).encode())).decode()
+    return base64.b64encode(zlib.compress(json.dumps([hidden, tidy(hint)]).encode())).decode()
 
 
 def _reply(value: float, replies: list[list[str]]) -> str | None:
     """Return the first reply whose value is within one step of this one, if there is any."""
-    near = {
-        _fingerprint(math.floor(value / ANSWER_STEP)),
-        _fingerprint(math.ceil(value / ANSWER_STEP)),
-    }
+    near = {_fingerprint(rounded(value / ANSWER_STEP)) for rounded in (math.floor, math.ceil)}
     return next((reply for fingerprint, reply in replies if fingerprint in near), None)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _fingerprint(steps: int) -> str:

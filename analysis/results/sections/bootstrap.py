@@ -1,20 +1,19 @@
 """The appendix on the bootstrap: other estimates of the error, and how stable the fit is."""
 
-import numpy as np
 import pandas as pd
 
 from analysis.display import output
 from analysis.display.output import if_defined, say
 from analysis.display.tables import table
 from analysis.display.words import count, name, percent, significant
+from analysis.models.model import Model
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 from analysis.resampling.outcome import Validation
 from analysis.results.result import Result
-from analysis.results.sections.phrases import listed_predictors, which_are_listed
+from analysis.results.sections.phrases import listed_predictors
 from analysis.results.verdicts import TRUSTED_RATIO, supports_632_plus
 
-PERCENTILES = [0.025, 0.975]
 MOST_CELLS_FOR_INTERVALS = 10_000_000  # beyond this, a second pass over the resamples is too slow
 
 
@@ -41,8 +40,12 @@ def show(result: Result) -> None:
         return
     if result.model.linear:
         with if_defined("An interval for the coefficients"):
-            _coefficients(result, resampled)
-    _means(result, resampled)
+            _coefficients(result.model, resampled)
+    means = [_limits(resampled.means[k]).add_prefix(f"{k}: ") for k in result.model.sizes.index]
+    limits = pd.concat(means, axis=1)
+    listed, note = listed_predictors(result.model)
+    caption = f"95% percentile intervals for the group means. {note}"
+    table(limits.loc[listed], caption, digits=6, whole=limits)
 
 
 def _draws(result: Result, resampled: Bootstrap) -> str:
@@ -71,29 +74,18 @@ def _on_632_plus(result: Result, quoted: Validation, plus: float) -> str:
     return f"The .632+ estimate, {percent(plus)}, is a sound second opinion on the quoted error."
 
 
-def _coefficients(result: Result, resampled: Bootstrap) -> None:
-    model = result.model
+def _coefficients(model: Model, resampled: Bootstrap) -> None:
+    listed, note = listed_predictors(model)
     limits = _limits(resampled.coefficients["LD1"])
     limits.insert(0, "whole table", model.coefficients.LD1)
     caption = f"""95% percentile intervals for the raw coefficients of LD1. They are a guide and not
     a test: aligning the resamples' signs, and picking predictors, make noise look firm. And one
-    that includes 0 may belong to a useful predictor that overlaps with others.
-    {which_are_listed(model)}"""
+    that includes 0 may belong to a useful predictor that overlaps with others. {note}"""
     if len(resampled.coefficients) < resampled.n_resamples:
         caption += f" The first {len(resampled.coefficients):,} resamples are used."
-    shown = limits.loc[listed_predictors(model)]
-    table(shown, caption, lambda value: significant(value, 4), whole=limits)
-
-
-def _means(result: Result, resampled: Bootstrap) -> None:
-    model = result.model
-    by_group = [_limits(resampled.means[k]).add_prefix(f"{k}: ") for k in model.sizes.index]
-    limits = pd.concat(by_group, axis=1)
-    caption = f"95% percentile intervals for the group means. {which_are_listed(model)}"
-    table(limits.loc[listed_predictors(model)], caption, digits=6, whole=limits)
+    table(limits.loc[listed], caption, lambda value: significant(value, 4), whole=limits)
 
 
 def _limits(resamples: pd.DataFrame) -> pd.DataFrame:
     """Return the 95% percentile interval of each column."""
-    limits = np.quantile(resamples, PERCENTILES, axis=0)
-    return pd.DataFrame(limits.T, resamples.columns, ["low", "high"])
+    return resamples.quantile([0.025, 0.975]).set_axis(["low", "high"]).T

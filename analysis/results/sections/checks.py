@@ -3,13 +3,12 @@
 from analysis.display import output
 from analysis.display.output import if_defined, say
 from analysis.display.words import count, name, names, number, p_is, significant
-from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.models.statistics import assumptions
 from analysis.models.statistics.within import MOST_INVERTED
 from analysis.results.result import Result
-from analysis.results.sections.phrases import by_number, why_untested
+from analysis.results.sections.phrases import by_number, require_independence
 
 ALARM = 0.01  # the share of normal tables on which a check may raise an alarm
 MARDIA_ALARM = 0.001  # holds his two tests to that share, though their P run low in small groups
@@ -62,8 +61,7 @@ def _independence(result: Result) -> str:
 
 
 def _equal_covariances(result: Result) -> str:
-    if reason := why_untested(result):
-        raise Undefined(reason)
+    require_independence(result)
     model = result.model
     box = statistics.box_m(model)
     sentences = [
@@ -87,8 +85,7 @@ def _equal_covariances(result: Result) -> str:
 
 
 def _normality(result: Result) -> str:
-    if reason := why_untested(result):
-        raise Undefined(reason)
+    require_independence(result)
     model = result.model
     tests = statistics.mardia(model)
     sentences = [

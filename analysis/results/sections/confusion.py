@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, to_rgba
-from matplotlib.figure import Figure
 
 from analysis.display import style, tables
 from analysis.display.figures import figure
@@ -25,14 +25,14 @@ def show(confusion: pd.DataFrame, caption: str) -> None:
     figure(_heat_map(confusion), caption, alt, number)
 
 
-def _heat_map(confusion: pd.DataFrame) -> Figure:
+def _heat_map(confusion: pd.DataFrame) -> Axes:
     import seaborn as sns  # slow to import, and only this figure needs it
 
     counts = confusion.to_numpy()
     size = min(9.5, 170 / max(counts.shape))  # of the text, in points
     # Transparent shades, unlike pale ones, also suit a dark page.
     shades = ListedColormap([to_rgba(style.colour(0), alpha) for alpha in np.linspace(0.08, 0.65)])
-    drawing, (axes,) = style.canvas(height=min(2.2 + 0.22 * len(counts), 6))
+    axes = style.canvas(height=min(2.2 + 0.22 * len(counts), 6))
     sns.heatmap(
         counts / counts.sum(axis=1, keepdims=True).clip(1),
         mask=counts == 0,
@@ -52,4 +52,4 @@ def _heat_map(confusion: pd.DataFrame) -> Figure:
     axes.tick_params(axis="y", rotation=0)
     axes.hlines(range(len(counts) + 1), *axes.get_xlim(), color="#dddddd", linewidth=0.5)
     axes.vlines(range(counts.shape[1] + 1), *axes.get_ylim(), color="#dddddd", linewidth=0.5)
-    return drawing
+    return axes

@@ -5,16 +5,10 @@ import pandas as pd
 
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
-from analysis.display.words import number, p_value, percent
+from analysis.display.words import p_value, percent
 from analysis.models import statistics
 from analysis.results.result import Result
-from analysis.results.sections.phrases import (
-    MOST_GROUPS,
-    MOST_PREDICTORS,
-    listed_predictors,
-    which_are_listed,
-    why_untested,
-)
+from analysis.results.sections import phrases
 
 PROFILE_POINTS = 400  # more could not be seen across a page
 
@@ -22,41 +16,38 @@ PROFILE_POINTS = 400  # more could not be seen across a page
 def show(result: Result) -> None:
     model = result.model
     output.appendix("The predictors one at a time", "means")
-    tests, listed = statistics.variable_tests(model), listed_predictors(model)
-    if len(tests) > MOST_PREDICTORS:
-        _show_profile(tests.F)
-    note, folded = which_are_listed(model), len(model.sizes) > MOST_GROUPS
+    tests = statistics.variable_tests(model)
+    if len(tests) > phrases.LISTED_PREDICTORS:
+        _profile(tests.F)
+    listed, note = phrases.listed_predictors(model)
+    folded = len(model.sizes) > phrases.GROUPS_ACROSS
     deviations = statistics.group_deviations(model).T
     for title, values in (("Group means", model.means.T), ("Standard deviations", deviations)):
         tables.table(values.loc[listed], f"{title}. {note}", folded=folded, whole=values)
-    _tests(result, tests, listed)
+    _tests(result, tests, listed, note)
     if result.curve is not None:
         caption = f"""The {result.curve_scheme} error by the number of predictors selected, with
         its 95% interval, and the predictor that enters at that step on the whole table."""
         tables.table(result.curve, caption, dict.fromkeys(["error", "low", "high"], percent))
 
 
-def _tests(result: Result, tests: pd.DataFrame, listed: pd.Index) -> None:
+def _tests(result: Result, tests: pd.DataFrame, listed: pd.Index, note: str) -> None:
     caption = f"""Does each predictor differ between the groups? Wilks' lambda is the share of its
     variation that lies within groups. *F* has {tests.df1.iloc[0]} and {tests.df2.iloc[0]:,} degrees
-    of freedom. {which_are_listed(result.model)}"""
-    reason = why_untested(result) or result.model.why_no_tests
+    of freedom. {note}"""
+    reason = phrases.why_untested(result) or result.model.why_no_tests
     if len(listed) < len(tests):
         reason = reason or "these predictors were picked for their differences"
     if reason:
         caption += f" It has no *P*, because {reason}."
         tests = tests.drop(columns="P")
-    formats = {
-        "Wilks' lambda": "{:.4f}".format,
-        "F": lambda f: number(f, 3) if f < np.inf else "∞",
-        "P": p_value,
-    }
     tests = tests.drop(columns=["df1", "df2"])
+    formats: dict[str, tables.Format] = {"Wilks' lambda": 4, "F": 3, "P": p_value}
     tables.table(tests.loc[listed], caption, formats, whole=tests)
 
 
-def _show_profile(f: pd.Series) -> None:
-    _, (axes,) = style.canvas(height=2.4)
+def _profile(f: pd.Series) -> None:
+    axes = style.canvas(height=2.4)
     bins = np.arange(len(f)) * PROFILE_POINTS // len(f)
     points = pd.DataFrame({"position": np.arange(1, len(f) + 1), "F": f.to_numpy()})
     axes.plot("position", "F", data=points.groupby(bins).max(), color=style.INK, linewidth=1)

@@ -14,7 +14,7 @@ from analysis.resampling.outcome import Validation
 from analysis.results.doubts import Unit
 from analysis.results.result import Result
 from analysis.results.sections import interval_methods
-from analysis.results.sections.phrases import MOST_PREDICTORS, group, groups, mistakes_in
+from analysis.results.sections.phrases import LISTED_PREDICTORS, group, groups, mistakes_in
 from analysis.results.sections.rows import exclusions, filling
 from analysis.results.verdicts import has_table_priors
 
@@ -59,7 +59,9 @@ def _sizes(sizes: pd.Series) -> str:
 def _predictors(data: Data) -> list[str]:
     origins = data.feature_columns
     columns, texts = origins.unique(), origins[origins.index != origins.to_numpy()].unique()
-    which = "listed in table 1" if len(columns) > MOST_PREDICTORS else f"namely {_listing(columns)}"
+    which = (
+        "listed in table 1" if len(columns) > LISTED_PREDICTORS else f"namely {_listing(columns)}"
+    )
     sentences = [f"We used {count(len(columns), 'predictor')}, {which}."]
     if len(texts):
         which = "Each" if len(texts) == len(columns) else f"Of these, {_listing(texts)}"
@@ -86,7 +88,7 @@ def _rule(result: Result) -> list[str]:
 
 
 def _listing(columns: Iterable[object]) -> str:
-    return names(columns, MOST_PREDICTORS)
+    return names(columns, LISTED_PREDICTORS)
 
 
 def _priors(model: Model) -> str:

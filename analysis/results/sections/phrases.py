@@ -3,14 +3,15 @@
 import pandas as pd
 
 from analysis.display.words import name, names, percent
+from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.model import Model
 from analysis.resampling.outcome import Validation
 from analysis.results.result import Result
 
-MOST_GROUPS = 11  # a table with a column for each of more groups is folded
-MOST_PREDICTORS = 25  # up to here a table has a row for each
-STRONGEST = 10  # and beyond, a row for this many
+GROUPS_ACROSS = 11  # a table with a column for each of more groups is folded
+LISTED_PREDICTORS = 25  # up to so many, each predictor has a row in a table
+LISTED_STRONGEST = 10  # and of more, only so many have
 
 
 def span(low: float, high: float) -> str:
@@ -47,31 +48,20 @@ def why_untested(result: Result) -> str | None:
     return f"the rows of one {result.unit.noun} are not independent"
 
 
-def listed_predictors(model: Model) -> pd.Index:
-    """Return the predictors that get a row in a table: those in the rule, or the strongest."""
-    if model.selected:
-        return model.in_use.names[:MOST_PREDICTORS]
-    f = statistics.variable_tests(model).F.fillna(-1)
-    if len(f) <= MOST_PREDICTORS:
-        return f.index
-    return f.index[f.rank(method="first", ascending=False) <= STRONGEST]
+def require_independence(result: Result) -> None:
+    if reason := why_untested(result):
+        raise Undefined(reason)
 
 
-def which_are_listed(model: Model) -> str:
-    """Return a sentence for the caption of such a table, unless it lists them all."""
-    p = len(model.deviations)
+def listed_predictors(model: Model) -> tuple[pd.Index, str]:
+    """Return the predictors that get a row in a table, and a caption's sentence if not all do."""
     if model.selected:
         kept = len(model.selected)
-        which = "" if kept <= MOST_PREDICTORS else f"first {MOST_PREDICTORS} of the {kept:,} "
-        return f"Only the {which}predictors in the rule are listed."
-    if p > MOST_PREDICTORS:
-        return f"Only the {STRONGEST} predictors of largest *F*, out of {p:,}, are listed."
-    return ""
-
-
-def rule_title(model: Model) -> str:
-    return model.title
-
-
-def proviso(result: Result) -> str:
-    return ""
+        which = "" if kept <= LISTED_PREDICTORS else f"first {LISTED_PREDICTORS} of the {kept:,} "
+        note = f"Only the {which}predictors in the rule are listed."
+        return model.in_use.names[:LISTED_PREDICTORS], note
+    f = statistics.variable_tests(model).F.fillna(-1)
+    if len(f) <= LISTED_PREDICTORS:
+        return f.index, ""
+    note = f"Only the {LISTED_STRONGEST} predictors of largest *F*, out of {len(f):,}, are listed."
+    return f.index[f.rank(method="first", ascending=False) <= LISTED_STRONGEST], note

@@ -1,12 +1,11 @@
 """Which predictors matter: their order of entry, how many are needed, and any give-aways."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
 from analysis.display.output import finding, say
-from analysis.display.style import GREY, INK, canvas, colour, label, legend
+from analysis.display.style import GREY, INK, colour, label
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
 from analysis.models.statistics.within import dependent_columns, separators
@@ -16,6 +15,7 @@ from analysis.results.sections.phrases import by_number, why_untested
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
 MOST_SHARES = 15  # besides the chosen predictors, the table of shares lists this many
+INFINITE_F = 1e12  # a larger F has only rounding error in its denominator
 SIGNIFICANCE = 0.05  # the usual level, which Bonferroni's correction shares among the predictors
 
 
@@ -28,7 +28,8 @@ def show(result: Result) -> None:
         say("The rule is not shown to beat guessing, so a ranking of predictors may be noise.")
     elif model.steps is None:
         strongest = statistics.variable_tests(model).F.nlargest(3).index
-        say(f"Taken singly, the groups differ most in {names(strongest)} ([details](#means)).")
+        say(f"""Taken singly, the groups differ most in {names(strongest)}
+        ([appendix A2](#means)).""")
     if model.steps is not None:
         _steps(model.steps)
     _shares(result)
@@ -41,16 +42,11 @@ def _steps(steps: pd.DataFrame) -> None:
         return
     if (steps.action == "entered").all():
         steps = steps.drop(columns="action")
-    tables.table(
-        steps,
-        """The order of entry. Wilks' lambda is the share of variation that the predictors so far
-        leave unexplained. *F* has no *P*, because each was the best of several.""",
-        {"Wilks' lambda": lambda value: significant(value, 7), "F": _f},
-    )
-
-
-def _f(value: float) -> str:
-    return number(value, 2) if value < 1e12 else "∞"
+    caption = """The order of entry. Wilks' lambda is the share of variation that the predictors so
+    far leave unexplained. *F* has no *P*, because each was the best of several."""
+    formats = {"Wilks' lambda": lambda value: significant(value, 7)}
+    formats["F"] = lambda value: number(value) if value < INFINITE_F else "∞"
+    tables.table(steps, caption, formats)
 
 
 def _shares(result: Result) -> None:
@@ -60,17 +56,12 @@ def _shares(result: Result) -> None:
     selected = shares.index.isin(result.model.selected)
     rows = pd.DataFrame({"resamples": shares, "whole table": selected})
     often = (shares > 0) & (shares.rank(method="first", ascending=False) <= MOST_SHARES)
-    tables.table(
-        rows[often | selected],
-        f"""How firm is the choice of predictors? How often each predictor is chosen in
-        {count(result.bootstrap.n_resamples, "bootstrap resample")}. Those seldom chosen are not
-        all listed.""",
-        {"resamples": lambda share: percent(share, 0), "whole table": _chosen},
-    )
-
-
-def _chosen(selected: bool) -> str:
-    return "chosen" if selected else "not chosen"
+    caption = f"""How firm is the choice of predictors? How often each predictor is chosen in
+    {count(result.bootstrap.n_resamples, "bootstrap resample")}. Those seldom chosen are not all
+    listed."""
+    formats = {"resamples": lambda share: percent(share, 0)}
+    formats["whole table"] = lambda chosen: "chosen" if chosen else "not chosen"
+    tables.table(rows[often | selected], caption, formats)
 
 
 def _curve(result: Result) -> None:
@@ -80,21 +71,12 @@ def _curve(result: Result) -> None:
     if result.curve is None or result.quoted is None:
         return
     method = curve_method(result.model, result.options).full_title
-    figure(
-        _plot(result.curve, method, result.quoted.error),
-        f"""How many predictors are needed? The {result.curve_scheme} error of {method} with its 95%
-        interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
-        best of several.""",
-        alt="A curve of the error against the number of predictors selected, inside a band.",
-    )
-
-
-def _plot(curve: pd.DataFrame, method: str, quoted: float) -> Figure:
+    curve = result.curve
     named = len(curve) <= NAMED_STEPS
-    drawing, (axes,) = canvas(height=3.5 if named else 2.9)
+    axes = style.canvas(height=3.5 if named else 2.9)
     axes.fill_between(curve.index, curve.low, curve.high, color=colour(0), alpha=0.15, linewidth=0)
     axes.plot(curve.error, "o-", color=INK, label=f"{method} after forward selection")
-    axes.axhline(quoted, color=GREY, linestyle=":", label="the reported rule")
+    axes.axhline(result.quoted.error, color=GREY, linestyle=":", label="the reported rule")
     axes.set(xlabel="number of predictors", ylabel="cross-validated error", ylim=(0, None))
     if named:
         ticks = [f"{label(entered, 20)} ({step})" for step, entered in curve.entered.items()]
@@ -103,8 +85,12 @@ def _plot(curve: pd.DataFrame, method: str, quoted: float) -> Figure:
     else:
         axes.locator_params(axis="x", integer=True)
     style.as_percent(axes.yaxis)
-    legend(drawing, axes)
-    return drawing
+    axes.legend()
+    caption = f"""How many predictors are needed? The {result.curve_scheme} error of {method} with
+    its 95% interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
+    best of several."""
+    alt = "A curve of the error against the number of predictors selected, inside a band."
+    figure(axes, caption, alt)
 
 
 def headline(result: Result) -> None:

@@ -1,5 +1,7 @@
 """The section on the rule: what was fitted, and how to apply it by hand."""
 
+from collections.abc import Iterator
+
 from analysis.display import output, tables
 from analysis.display.output import say
 from analysis.display.words import count, name, names, significant
@@ -9,14 +11,13 @@ from analysis.models.model import Model
 from analysis.models.statistics.within import constant_separators, dependent_columns
 from analysis.results.result import Result
 from analysis.results.sections.checks import near_copies
-from analysis.results.sections.phrases import MOST_GROUPS, MOST_PREDICTORS, group
+from analysis.results.sections.phrases import GROUPS_ACROSS, LISTED_PREDICTORS, group
 
 
 def show(result: Result) -> None:
     model = result.model
     output.section("The rule", "rule")
-    remarks = [_choice(result), _singularity(model), _redundancy(model)]
-    say(" ".join([*model.describe(names), *remarks]))
+    say(" ".join([*model.describe(names), *_remarks(result)]))
     if model.selected == []:
         say("With no predictor selected, it gives every case the same group.")
         return
@@ -25,7 +26,7 @@ def show(result: Result) -> None:
     except Undefined:
         say("It has no short formula. To classify new cases, give their file as `predict`.")
         return
-    if len(model.in_use.names) > MOST_PREDICTORS:
+    if len(model.in_use.names) > LISTED_PREDICTORS:
         _refer_to_file(model)
     elif functions.shape[1] == 2:
         _one_line(model)
@@ -34,35 +35,25 @@ def show(result: Result) -> None:
     say(near_copies(model))
 
 
-def _choice(result: Result) -> str:
+def _remarks(result: Result) -> Iterator[str]:
+    """Yield sentences on how the method was chosen, and on a singular covariance."""
     model = result.model
     if model.candidates is not None:
-        return f"""Of {count(len(model.candidates), "candidate")}, an inner cross-validation chose
+        yield f"""Of {count(len(model.candidates), "candidate")}, an inner cross-validation chose
         {name(model.choice)}."""
-    if result.options["method"] == "auto":
-        return "The method was chosen from the table's shape alone."
-    return ""
-
-
-def _singularity(model: Model) -> str:
+    elif result.options["method"] == "auto":
+        yield "The method was chosen from the table's shape alone."
     p = len(model.in_use.names)
-    if not model.plain or model.dimension >= p or model.selected == []:
-        return ""
-    return f"""The pooled covariance is singular, so the rule uses only {model.dimension:,} of the
-    {p:,} directions."""
-
-
-def _redundancy(model: Model) -> str:
+    if model.plain and model.dimension < p and model.selected != []:
+        yield f"""The pooled covariance is singular, so the rule uses only {model.dimension:,} of
+        the {p:,} directions."""
     dependent, separating = dependent_columns(model)
-    sentences = []
     if dependent:
-        sentences.append(f"""Within the groups, one of {names(dependent, 10)} can be computed from
-        the others.""")
+        yield f"Within the groups, one of {names(dependent, 10)} can be computed from the others."
     if model.linear and (separating or constant_separators(model).any()):
-        sentences.append("""Where groups differ with no spread within them, the rule assumes a tiny
-        variance. Its classes do not depend on how tiny, but its coefficients, distances and
-        eigenvalues do.""")
-    return " ".join(sentences)
+        yield """Where groups differ with no spread within them, the rule assumes a tiny variance.
+        Its classes do not depend on how tiny, but its coefficients, distances and eigenvalues
+        do."""
 
 
 def _refer_to_file(model: Model) -> None:
@@ -98,9 +89,5 @@ def classification_functions(model: Model) -> None:
     rows = [*model.deviations.index.get_indexer(model.in_use.names), -1]
     caption = """The classification functions. Multiply a case's values by a group's column and add
     the constant; the largest total is the most probable group."""
-    tables.table(
-        functions.iloc[rows],
-        caption,
-        lambda value: significant(value, digits),
-        folded=functions.shape[1] > MOST_GROUPS,
-    )
+    folded = functions.shape[1] > GROUPS_ACROSS
+    tables.table(functions.iloc[rows], caption, lambda x: significant(x, digits), folded=folded)

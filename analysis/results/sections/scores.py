@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Ellipse
 
 from analysis.display import style
 from analysis.display.figures import figure
@@ -75,7 +74,7 @@ def _strips(
 ) -> tuple[Axes, str]:
     """Draw one score as a strip for each group, above the arrows. Return what the marks mean."""
     groups, numbers = len(model.sizes), model.group_numbers[rows]
-    _, (axes,) = style.canvas(height=min(1.9 + 0.55 * groups, 6))
+    axes = style.canvas(height=min(1.9 + 0.55 * groups, 6))
     points = np.column_stack([view.points.iloc[rows], numbers + style.jitter(len(rows))])
     for k in range(groups):
         axes.plot(*points[numbers == k].T, **style.dots(k, alpha=0.7))
@@ -99,13 +98,14 @@ def _scatter(
     points, numbers = view.points.to_numpy(), model.group_numbers
     few = len(model.sizes) <= MOST_TINTED
     share, height, size = (ELLIPSE, 4.8, 4.5) if few else (CROWDED_ELLIPSE, 6, 2.8)
-    drawing, (axes,) = style.canvas(height=height)
+    axes = style.canvas(height=height)
     for k, key in enumerate(_with_sizes(model)):
         own = points[rows[numbers[rows] == k]]
         axes.plot(*own.T, label=key, **style.dots(k, markersize=size, alpha=0.65))
     labels: list[tuple[str, Array, str | None]] = []
     for k in np.argsort(-model.sizes.to_numpy(), kind="stable")[:MOST_LABELLED]:
-        _ellipse(axes, points[numbers == k], share, style.colour(k))
+        covariance, look = np.cov(points[numbers == k].T), {"ec": style.colour(k), "lw": 1.1}
+        axes.add_patch(style.ellipse(view.centres[k], covariance, share, **look, zorder=3))
         mark = style.dots(k, alpha=1, markersize=7, markeredgewidth=0.8, markeredgecolor=INK)
         axes.plot(*view.centres[k], **mark, zorder=4)
         labels.append((_short_name(model.sizes.index, k), view.centres[k], style.colour(k)))
@@ -116,7 +116,8 @@ def _scatter(
     axes.margins(0.09)  # room for labels at the edges
     axes.set(xlabel=_axis_title(view, 0), ylabel=_axis_title(view, 1))
     if few:
-        style.legend(drawing, axes, column)
+        axes.legend(title=label(column))
+        style.key_above(axes.figure)
     else:
         axes.set_title(f"Groups of {label(column)}")
     shafts = np.linspace(0, tips, 20).reshape(-1, 2)
@@ -145,16 +146,6 @@ def _short_name(groups: pd.Index, k: int) -> str:
     """Return a group's name as a label, without a bracketed ending if all can spare theirs."""
     short = groups.astype(str).str.replace(r"(?<=\S) \(.*\)$", "", regex=True)
     return label(short[k] if short.is_unique else groups[k], LONGEST_LABEL)
-
-
-def _ellipse(axes: Axes, points: Array, share: float, colour: str) -> None:
-    """Outline this share of a normal distribution with the points' mean and covariance."""
-    covariance = np.cov(points, rowvar=False)
-    chi_square = -2 * np.log(1 - share)  # its quantile on 2 degrees of freedom
-    minor, major = 2 * np.sqrt(chi_square * np.linalg.eigvalsh(covariance).clip(0))
-    angle = np.degrees(np.arctan2(2 * covariance[0, 1], covariance[0, 0] - covariance[1, 1])) / 2
-    look: style.Look = {"fill": False, "edgecolor": colour, "linewidth": 1.1, "zorder": 3}
-    axes.add_patch(Ellipse(points.mean(axis=0), major, minor, angle=angle, **look))
 
 
 def _arrow(axes: Axes, start: tuple[float, float], tip: tuple[float, float]) -> None:

@@ -1,13 +1,12 @@
 """A rule for two groups as a test for one of them: sensitivity, specificity and ROC."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from analysis import advice
 from analysis.display import output, style, tables
 from analysis.display.figures import figure
 from analysis.display.output import finding, say
-from analysis.display.style import GREY, INK, canvas, colour, label
+from analysis.display.style import GREY, INK, colour, label
 from analysis.display.words import percent
 from analysis.models.model import Model
 from analysis.resampling import roc
@@ -28,28 +27,17 @@ def show(result: Result) -> None:
     say(f"""A case is called positive, that is of {group(positive)}, when that group's
     posterior probability exceeds {level:g}. To change these, set `positive` and `threshold`.
     {_even_advice(model)}""")
-    tables.table(
-        measures,
-        f"""The rule as a test, on left-out rows, with 95% intervals. A predictive value is the
-        share of such answers that are right, where {percent(prevalence)} of cases are positive.""",
-        percent,
-    )
+    caption = f"""The rule as a test, on left-out rows, with 95% intervals. A predictive value is
+    the share of such answers that are right, where {percent(prevalence)} of cases are positive."""
+    tables.table(measures, caption, percent)
     levels = {*THRESHOLDS, level}
     if not THRESHOLDS[0] <= (even := roc.even_threshold(model)) <= THRESHOLDS[-1]:
         levels.add(even)
-    tables.table(
-        roc.at_thresholds(quoted, positive, sorted(levels)),
-        """Other thresholds, on the same left-out rows. Choose one from the costs of the two
-        mistakes; one picked for its counts here will look better than it is.""",
-        dict.fromkeys(["sensitivity", "specificity"], percent),
-    )
-    figure(
-        _plot(result, roc.roc_curve(quoted, positive), measures),
-        f"""What would every threshold give? The ROC curve of the left-out rows, for finding
-        {group(positive)}. Its area, the AUC, is the chance that a positive case outranks a negative
-        one, and is given with its 95% interval. In small tables it runs low.""",
-        alt="A curve of sensitivity against false alarms, with a dot at the chosen threshold.",
-    )
+    caption = """Other thresholds, on the same left-out rows. Choose one from the costs of the two
+    mistakes; one picked for its counts here will look better than it is."""
+    formats = dict.fromkeys(["sensitivity", "specificity"], percent)
+    tables.table(roc.at_thresholds(quoted, positive, sorted(levels)), caption, formats)
+    _roc_figure(result, roc.roc_curve(quoted, positive), measures)
 
 
 def _even_advice(model: Model) -> str:
@@ -59,9 +47,9 @@ def _even_advice(model: Model) -> str:
     return f"To count the two groups equally, use {output.code(advice.setting(threshold=even))}."
 
 
-def _plot(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> Figure:
+def _roc_figure(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> None:
     model, reached, area = result.model, measures.value, measures.loc["AUC"]
-    drawing, (axes,) = canvas(height=3.5)
+    axes = style.canvas(height=3.5)
     thinned = curve.loc[curve.round(3).drop_duplicates().index]
     key = f"ROC curve: AUC {area.value:.3f}\n({area.low:.3f} to {area.high:.3f})"
     axes.plot(thinned.false_alarms, thinned.sensitivity, color=INK, label=key)
@@ -78,7 +66,11 @@ def _plot(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> Figure
         style.as_percent(axis)
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=1.2)
-    return drawing
+    caption = f"""What would every threshold give? The ROC curve of the left-out rows, for finding
+    {group(model.positive)}. Its area, the AUC, is the chance that a positive case outranks a
+    negative one, and is given with its 95% interval. In small tables it runs low."""
+    alt = "A curve of sensitivity against false alarms, with a dot at the chosen threshold."
+    figure(axes.figure, caption, alt)
 
 
 def headline(result: Result) -> None:

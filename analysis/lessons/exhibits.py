@@ -1,17 +1,47 @@
-"""What the figures and tables of chapters 4, 5 and 7 need beyond seaborn and pandas."""
+"""What the figures and tables of the simulations need beyond seaborn and pandas."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from analysis.display import style
 from analysis.display.words import number
 from analysis.models.arrays import Array
 from analysis.models.methods import TITLES
+from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 
 Rows = tuple[Array, Array]  # X and y
+
+# Each method and each estimate has the same colour, marker and dashes in every lesson.
+SOLID, DASHED, DASH_DOTTED, DOTTED = "", (4, 1.5), (6, 1.5, 1, 1.5), (1, 1.5)
+METHOD_LOOKS = {
+    "lda": (style.INK, "o", SOLID),
+    "pca_lda": ("#CC79A7", "s", DASHED),
+    "shrinkage_lda": ("#009E73", "D", DASH_DOTTED),
+}
+ESTIMATE_LOOKS = {
+    "apparent": (style.GREY, "o", DOTTED),
+    "on_resample": ("#D55E00", "v", SOLID),
+    "on_original": ("#E69F00", "^", DASHED),
+    "optimism_corrected": ("#56B4E9", "P", SOLID),
+    "leave_one_out_bootstrap": ("#CC79A7", "X", SOLID),
+    ".632": ("#009E73", "D", DOTTED),
+    ".632+": ("#0072B2", "s", DASH_DOTTED),
+    "leave_one_out": (style.INK, "o", SOLID),
+    "k_fold": (style.GREY, "*", DASHED),
+}
+
+
+def _for_seaborn(column: str, looks: dict[str, Any], titles: dict[str, str]) -> dict[Any, Any]:
+    """Return the keywords that give each line its look, where that column holds the titles."""
+    by_title = pd.DataFrame(looks, ["palette", "markers", "dashes"]).rename(columns=titles)
+    return {"hue": column, "style": column, "markeredgewidth": 0, **by_title.to_dict("index")}
+
+
+BY_METHOD = _for_seaborn("method", METHOD_LOOKS, TITLES)
+BY_ESTIMATE = _for_seaborn("estimate", ESTIMATE_LOOKS, ESTIMATE_TITLES)
 
 
 def label_grid(grid: Any, x: str, y: str, percent: str = "y") -> None:
@@ -34,7 +64,7 @@ def label_grid(grid: Any, x: str, y: str, percent: str = "y") -> None:
         first.legend(handles, labels)
 
 
-def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: float) -> Figure:
+def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: float) -> Axes:
     """Draw the scores v'x + b of the rows that a rule was fitted to, above those of new rows."""
     X, y = fitted
     scores = X @ v + b
@@ -44,7 +74,7 @@ def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: fl
         f"new rows: true error {true_error:.0%}": new,
     }
     unit = scores[y == 1].mean()
-    figure, panels = style.canvas(2, 1.45, across=1, sharex=True)
+    panels = style.canvas(height=3.4, panels=2)
     for axes, (title, (X, y)) in zip(panels, samples.items(), strict=True):
         across, up = np.clip((X @ v + b) / unit, -4.9, 4.9), style.jitter(len(y)) - y
         for k in (0, 1):
@@ -53,17 +83,14 @@ def old_and_new_rows(v: Array, b: float, fitted: Rows, new: Rows, true_error: fl
         axes.set(title=title, yticks=[], xlim=(-5, 5), ylim=(-1.6, 0.6))
         axes.spines.left.set_visible(False)
     panels[1].set_xlabel("score, scaled to put the fitted means at −1 and +1")
-    style.legend(figure, panels[0])
-    return figure
+    panels[0].legend()
+    return panels[0]
 
 
 def with_errors(values: pd.Series, errors: pd.Series, decimals: int = 1) -> pd.Series:
     """Write rates in per cent, each with its standard error in brackets."""
-    texts = [
-        f"{number(100 * value, decimals)} ({number(100 * error, decimals)})"
-        for value, error in zip(values, errors, strict=True)
-    ]
-    return pd.Series(texts, values.index)
+    rates, brackets = ((100 * each).apply(number, decimals=decimals) for each in (values, errors))
+    return rates + " (" + brackets + ")"
 
 
 def by_method(runs: pd.DataFrame, column: str) -> pd.DataFrame:

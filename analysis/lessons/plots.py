@@ -1,18 +1,16 @@
-"""What chapters 2 and 3 need beyond seaborn: a user's names as labels, and a rule's regions.
+"""What chapters 1 to 3 need beyond seaborn: a rule's regions, and a user's names as labels.
 
 Groups are drawn in sorted order, which is that of pandas's `groupby`.
 """
 
 import textwrap
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from scipy.interpolate import RegularGridInterpolator
 from scipy.ndimage import gaussian_filter
 
 from analysis.display import style
@@ -21,12 +19,43 @@ from analysis.models.arrays import Array
 FEW_VALUES = 10  # a predictor with no more than these piles its marks on one another
 LABEL_LENGTH = 24  # characters, so that a label beside a plot leaves room for the plot
 PAIRPLOT_WIDTH = 66  # characters of a label that fit across all the panels
-REGION_GRID = 400  # points along each axis at which a rule is asked for its choice
-REGION_BLUR = 3  # grid steps over which the staircase of those choices is smoothed
+REGION_BLUR = 3  # cells of the grid over which the staircase of a rule's choices is smoothed
+PLANE_ASPECT = 1.6  # the width of chapter 1's plane over its height
 
-# Seaborn measures labels in matplotlib's font, which lacks some scripts. The figure is shown as
-# SVG, for which the browser finds another font.
-warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+
+def plane(
+    groups: Sequence[Any], priors: Array, reach: float, rule: Callable[[Array], Array] | None = None
+) -> Axes:
+    """Draw two normal groups and their Bayes boundary, to `reach` above and below the middle.
+
+    The ellipses hold 50% and 90% of a group. A `rule` is a function of (m, 2) points, and the line
+    on which it is zero is drawn too.
+    """
+    axes = style.canvas(height=3.9)
+    for k, group in enumerate(groups):
+        look = {"color": style.colour(k), "linestyle": ["-", "--"][k], "linewidth": 1.5}
+        axes.plot([], [], label=f"group {k + 1}", **look)
+        for share in (0.5, 0.9):
+            axes.add_patch(style.ellipse(group.mean, group.cov, share, zorder=2, **look))
+        axes.plot(*group.mean, "+", color=style.colour(k), markersize=8)
+
+    middle = (groups[0].mean + groups[1].mean) / 2
+    across = middle[0] + PLANE_ASPECT * reach * np.linspace(-1, 1, 90)
+    up = middle[1] + reach * np.linspace(-1, 1, 60)
+    grid = np.stack(np.meshgrid(across, up), axis=-1)
+    log_odds = np.log(priors[0] / priors[1]) + groups[0].logpdf(grid) - groups[1].logpdf(grid)
+    tints = [style.colour(1), style.colour(0)]
+    axes.contourf(across, up, log_odds, [-np.inf, 0, np.inf], colors=tints, alpha=0.1)
+    curves = [(log_odds, "Bayes boundary", "solid")]
+    if rule is not None:
+        curves.append((rule(grid.reshape(-1, 2)).reshape(log_odds.shape), "linear rule", "dotted"))
+    for values, name, dashes in curves:
+        axes.plot([], [], color=style.INK, linestyle=dashes, label=name)
+        if values.min() < 0 < values.max():
+            axes.contour(across, up, values, [0], colors=style.INK, linestyles=dashes)
+    axes.set(xlabel="x₁", ylabel="x₂", xlim=across[[0, -1]], ylim=up[[0, -1]], aspect="equal")
+    axes.legend()
+    return axes
 
 
 def labels(names: Iterable[object], longest: int = LABEL_LENGTH) -> list[str]:
@@ -70,7 +99,7 @@ def regions(
     `choose` gives the group of each row of a table, so the picture follows any change to the rule.
     The rule's mistakes are ringed; or else the marks show the `times` that each row was drawn.
     """
-    _, (axes,) = style.canvas(height=3.7)
+    axes = style.canvas(height=3.7)
     points, titles = _jittered(pair, longest=2 * LABEL_LENGTH)
     codes, groups = pd.factorize(y, sort=True)
     drawn = np.ones(len(y)) if times is None else times
@@ -87,13 +116,12 @@ def regions(
     axes.set(xlabel=titles[0], ylabel=titles[1])
     axes.legend()
 
-    across, up = (np.linspace(*ends, REGION_GRID) for ends in (axes.get_xlim(), axes.get_ylim()))
-    grid = np.stack(np.meshgrid(across, up, indexing="ij"), axis=-1).reshape(-1, 2)
-    chosen = groups.get_indexer(choose(pd.DataFrame(grid, columns=pair.columns)))
-    won = np.eye(len(groups))[chosen.reshape(REGION_GRID, REGION_GRID)]
-    shares = gaussian_filter(won, (REGION_BLUR, REGION_BLUR, 0), mode="nearest")
-    smooth = RegularGridInterpolator((across, up), shares, bounds_error=False, fill_value=None)
-    style.shade_regions(axes, smooth)
+    def smoothed_choices(grid: Array) -> Array:
+        chosen = groups.get_indexer(choose(pd.DataFrame(grid, columns=pair.columns)))
+        won = np.eye(len(groups))[chosen.reshape(style.REGION_CELLS + 1, -1)]
+        return gaussian_filter(won, (REGION_BLUR, REGION_BLUR, 0), mode="nearest")
+
+    style.shade_regions(axes, smoothed_choices)
     return axes
 
 
