@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from IPython.core.formatters import DisplayFormatter
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.datasets import load_iris
@@ -164,7 +165,8 @@ def test_labels_and_names_are_kept():
 def test_a_model_is_frozen_prints_safely_and_pickles():
     X, y = oracle.table(20, 2)
     model = fit(X, np.array(["<b>", "c"])[y])
-    assert "<b>" in repr(model) and "<b>" not in model._repr_html_()
+    shown, _ = DisplayFormatter().format(model)
+    assert shown == {"text/plain": model.summary()} and "<b>" in model.summary()
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
     with pytest.raises(dataclasses.FrozenInstanceError):
         model.method = "other"

@@ -124,3 +124,12 @@ def test_best_tries_logs_only_if_skewed_and_screening_only_if_wide():
 def test_a_bad_step_is_refused(steps):
     with pytest.raises(InputError, match=f"{next(iter(steps))} must be"):
         fit([1, 2, 4, 6], list("aabb"), **steps)
+
+
+@pytest.mark.parametrize("steps", [{"transform": "log"}, {"screen": 4}, {"select": 4}], ids=str)
+def test_directions_lost_after_a_step_are_counted(steps):
+    """Three distinct rows in each of two groups leave four directions, and fewer leave fewer."""
+    X, y = np.random.default_rng(0).lognormal(size=(12, 4)), np.arange(12) % 2
+    indices = [np.resize(np.arange(distinct), 12) for distinct in (12, 6, 5, 4)]
+    lost = 0 if "select" in steps else 2  # a selection stops before it loses a direction
+    assert bootstrap(X, y, indices=indices, **steps).n_singular == lost

@@ -44,7 +44,7 @@ def prepare(
     sizes = np.bincount(codes)
     chosen = as_priors(priors, labels, sizes)
     units = Units.of_rows(sizes)
-    sample = Sample(codes[order], order, sizes, chosen, labels, names, index, units, x[order])
+    sample = Sample(x[order], codes[order], order, sizes, chosen, labels, names, index, units)
     check_values(x, names, index)
     typical = np.abs(sample.centres).max(axis=0)
     if (faint := (typical > 0) & (typical < 1 / LARGEST)).any():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import Undefined
-from analysis.models.arrays import Array, chunks
+from analysis.models.arrays import Array, chunks, equal_rows
 from analysis.models.decision import Decision
 from analysis.models.methods.base import Fit, Method, fit_all
 from analysis.models.rules import Assorted, Rules, held_out
@@ -24,6 +24,7 @@ class Best(Method):
         """The candidates come simplest first, since the first of those that tie is chosen."""
         self.candidates, self.decision = candidates, decision
         self.choice_variance = max(CHOICE_VARIANCE, *(each.choice_variance for each in candidates))
+        self.needs_balanced_folds = any(each.needs_balanced_folds for each in candidates)
         names = {candidate.name for candidate in candidates}
         self.name = names.pop() if len(names) == 1 else "best"
         self.title = f"the best of {len(candidates)} candidates"
@@ -31,16 +32,14 @@ class Best(Method):
     def fit(self, sample: Sample, counts: Array) -> Rules:
         """A resample in which its winner does not exist takes the next, as `fit_whole` does."""
         ranking = self._mistakes(sample, counts).argsort(axis=0, kind="stable")
-        winners = ranking[0].copy()
-        rules = self._fit_winners(winners, sample, counts)
-        if not len(failed := rules.stand_ins()):
-            return rules
-        for runners_up in [*ranking[1:], ranking[0]]:  # if none exists, the first has a stand-in
-            winners[failed] = runners_up[failed]
-            failed = failed[self._fit_winners(winners[failed], sample, counts[failed]).stand_ins()]
-            if not len(failed):
+        winners, failed = np.zeros(len(counts), dtype=int), np.arange(len(counts))
+        for next_best in [*ranking, ranking[0]]:  # if none exists, the first keeps its stand-in
+            winners[failed] = next_best[failed]
+            parts = [(where, self.candidates[winners[where[0]]]) for where in equal_rows(winners)]
+            rules = Assorted([(where, each.fit(sample, counts[where])) for where, each in parts])
+            if not len(failed := np.flatnonzero(rules.stood_in)):
                 break
-        return self._fit_winners(winners, sample, counts)
+        return rules
 
     def fit_whole(self, sample: Sample) -> Fit:
         mistakes = self._mistakes(sample, sample.whole)[:, 0]
@@ -59,16 +58,6 @@ class Best(Method):
 
     def effective_predictors(self, sample: Sample) -> float:
         return max(candidate.effective_predictors(sample) for candidate in self.candidates)
-
-    def needs_balanced_folds(self, sample: Sample) -> bool:
-        return any(candidate.needs_balanced_folds(sample) for candidate in self.candidates)
-
-    def _fit_winners(self, winners: Array, sample: Sample, counts: Array) -> Assorted:
-        parts = []
-        for winner in np.unique(winners):
-            where = np.flatnonzero(winners == winner)
-            parts.append((where, self.candidates[winner].fit(sample, counts[where])))
-        return Assorted(parts)
 
     def _mistakes(self, sample: Sample, counts: Array) -> Array:
         """Return each candidate's left-out mistakes in each resample (candidates, B).

@@ -1,6 +1,5 @@
 """One fitted rule, in the user's labels, order and units."""
 
-import html
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -10,80 +9,50 @@ import pandas as pd
 
 from analysis.errors import Undefined
 from analysis.models.arguments import Priors, match_rows
-from analysis.models.arrays import BLOCK_CELLS, Array, chunks
+from analysis.models.arrays import CACHE_CELLS, Array, chunks
 from analysis.models.decision import Decision, confusion_table, posteriors
 from analysis.models.methods.base import Fit
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
 from analysis.models.steps.base import Listing, Subset
-from analysis.models.steps.pipeline import with_step
 from analysis.reading.text import in_quotes
 
 
-class Printable:
-    """A result whose summary is what a terminal or a notebook shows."""
-
-    def summary(self) -> str:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def _repr_html_(self) -> str:
-        return f'<pre class="mathjax_ignore">{html.escape(self.summary())}</pre>'
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Model(Printable):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Fit):
     """A rule, as `fit` returns it. Where a choice was made, it describes the winner.
 
     It takes rows in the user's own units. Its means and coefficients are on the scale of the fit.
     """
 
-    method: str
-    title: str  # in full, as in "LDA on logs"
-    n_components: int | None  # for PCA+LDA
-    shrinkage: float | None  # for shrinkage LDA, from 0 to 1
-    selected: list[Any] | None  # the predictors that a step kept, strongest first
-    steps: pd.DataFrame | None  # the moves of a selection
-    choice: str | None  # the winner of any "best", in words
-    candidates: pd.Series | None  # the inner mistakes of each
     given: Sample  # in the user's units
     sample: Sample  # on the scale of the fit
-    fitted: Fit
     decision: Decision
 
     @classmethod
     def of(cls, procedure: Procedure) -> "Model":
         given = sample = procedure.sample
         fitted = procedure.method.fit_whole(given)
-        for step in fitted.steps:
+        for step in fitted.fitted_steps:
             sample = sample if isinstance(step, Subset) else step.prepare(sample)
-        title = fitted.method.full_title
-        for step in reversed(fitted.steps):
-            title = with_step(title, step.phrase)
-        return cls(
-            method=fitted.method.name,
-            title=title,
-            n_components=fitted.n_components,
-            shrinkage=fitted.shrinkage,
-            selected=None if fitted.selected is None else list(given.names[fitted.selected]),
-            steps=fitted.entries,
-            choice=fitted.choice,
-            candidates=fitted.candidates,
-            given=given,
-            sample=sample,
-            fitted=fitted,
-            decision=procedure.decision,
-        )
+        return cls(**vars(fitted), given=given, sample=sample, decision=procedure.decision)
 
     # What the steps and the method say of themselves
 
+    @property
+    def method(self) -> str:
+        return self.last_method.name
+
+    @property
+    def selected(self) -> list[Any] | None:
+        """The predictors that a step kept, strongest first."""
+        return None if self.ranked is None else list(self.given.names[self.ranked])
+
     def describe(self, listing: Listing) -> list[str]:
         """Return their sentences of a Methods paragraph. `listing` writes the user's names."""
-        steps = [step.describe(listing) for step in self.fitted.steps]
-        return [*steps, f"Cases were classified by {self.fitted.method.describe(self.fitted)}."]
+        steps = [step.describe(listing) for step in self.fitted_steps]
+        return [*steps, f"Cases were classified by {self.last_method.describe(self)}."]
 
     @property
     def tuned(self) -> bool:
@@ -93,7 +62,7 @@ class Model(Printable):
     @property
     def why_no_tests(self) -> str | None:
         """Why tests of the group means do not hold, if a step has made them invalid."""
-        return next((step.why_no_tests for step in self.fitted.steps if step.why_no_tests), None)
+        return next((step.why_no_tests for step in self.fitted_steps if step.why_no_tests), None)
 
     @property
     def needs(self) -> list[Any]:
@@ -102,8 +71,8 @@ class Model(Printable):
 
     def prepare(self, features: Any) -> pd.DataFrame:
         """Put rows on the scale of the fit, with NaN for a value that has no place on it."""
-        x, index = match_rows(features, self.given, self.fitted.selected)
-        for step in self.fitted.steps:
+        x, index = match_rows(features, self.given, self.ranked)
+        for step in self.fitted_steps:
             x = np.where(step.out_of_range(x), np.nan, step.rescale(x))
         return pd.DataFrame(x, index, self.sample.names)
 
@@ -112,8 +81,7 @@ class Model(Printable):
         """The same rule, for rows that are on the scale of the fit already."""
         if self.sample is self.given:
             return self
-        fitted, selected = replace(self.fitted, steps=()), self.selected and list(self.in_use.names)
-        return replace(self, given=self.sample, fitted=fitted, selected=selected)
+        return replace(self, given=self.sample, fitted_steps=())
 
     # The sample
 
@@ -134,10 +102,9 @@ class Model(Printable):
     @cached_property
     def in_use(self) -> Sample:
         """The sample with just the predictors selected, in order of entry, if any were."""
-        sample, selected = self.sample, self.fitted.selected
-        if selected is None or not len(selected):
-            return sample
-        return replace(sample.on_columns(selected), names=sample.names[selected])
+        if self.ranked is None or not len(self.ranked):
+            return self.sample
+        return replace(self.sample.on_columns(self.ranked), names=self.sample.names[self.ranked])
 
     @property
     def priors(self) -> pd.Series:
@@ -155,11 +122,8 @@ class Model(Printable):
     @cached_property
     def deviations(self) -> pd.Series:
         """Pooled within-group standard deviations; 0 where there is only rounding error."""
-        sample = self.sample
-        squares = sum(
-            np.square(sample.residuals(part)).sum(axis=0) for part in self._parts(sample.x)
-        )
-        deviations = np.sqrt(squares / sample.freedom)
+        sample, residuals = self.sample, self.sample.residuals()
+        deviations = np.sqrt(np.einsum("ij,ij->j", residuals, residuals) / sample.freedom)
         real = deviations > 4 * np.finfo(float).eps * np.abs(sample.centres).max(axis=0)
         return pd.Series(deviations * real, sample.names)
 
@@ -188,8 +152,7 @@ class Model(Printable):
     def log_odds(self, features: Any) -> pd.DataFrame:
         """Return the logs of the posterior probabilities, plus a constant for each row."""
         x, index = self._rows(features)
-        odds = np.hstack([self.fitted.rules.log_odds(x[part])[:, 0] for part in self._parts(x)])
-        return pd.DataFrame(odds.T, index, self.sample.labels, copy=False)
+        return pd.DataFrame(self.rules.log_odds(x)[:, 0].T, index, self.sample.labels, copy=False)
 
     @cached_property
     def confusion(self) -> pd.DataFrame:
@@ -207,12 +170,12 @@ class Model(Printable):
 
     @property
     def linear(self) -> bool:
-        return isinstance(self.fitted.rules, LinearRules)
+        return isinstance(self.rules, LinearRules)
 
     @property
     def plain(self) -> bool:
         """Whether the rule inverts the pooled covariance as it is."""
-        return self.fitted.method.plain
+        return self.last_method.plain
 
     @property
     def dimension(self) -> int:
@@ -248,10 +211,10 @@ class Model(Printable):
     @property
     def classification_functions(self) -> pd.DataFrame:
         """A column for each group. The last row, "constant", includes the log prior."""
-        if self.fitted.functions is None:
+        if self.functions is None:
             raise Undefined(f"{self.title} has no classification functions")
         rows = [*self.sample.names, "constant"]
-        return pd.DataFrame(self.fitted.functions.T, rows, self.sample.labels, copy=True)
+        return pd.DataFrame(self.functions.T, rows, self.sample.labels, copy=True)
 
     def scores(self, features: Any) -> pd.DataFrame:
         """Return the canonical scores, measured from the mean of the fitted rows."""
@@ -278,11 +241,13 @@ class Model(Printable):
             lines += ["", title, table.to_string(max_rows=30, max_cols=8)]
         return "\n".join(lines)
 
+    __repr__ = summary
+
     @property
     def _linear(self) -> LinearRules:
-        if not isinstance(self.fitted.rules, LinearRules):
+        if not isinstance(self.rules, LinearRules):
             raise Undefined(f"{self.title} has no canonical functions")
-        return self.fitted.rules
+        return self.rules
 
     @cached_property
     def _canonical(self) -> tuple[Array, Array, list[str]]:
@@ -296,18 +261,15 @@ class Model(Printable):
 
     def _rows(self, features: Any) -> tuple[Array, pd.Index]:
         """Return new rows on the scale of the fit, and their ids."""
-        x, index = match_rows(features, self.given, self.fitted.selected)
-        for step in self.fitted.steps:
+        x, index = match_rows(features, self.given, self.ranked)
+        for step in self.fitted_steps:
             x = step.rescale(x)
         return x, index
 
     def _classes(self, x: Array) -> Array:
-        odds = (self.fitted.rules.log_odds(x[part])[:, 0] for part in self._parts(x))
-        return np.concatenate([self.decision.classes(part) for part in odds])
-
-    def _parts(self, x: Array) -> list[slice]:
-        width = max(x.shape[1], len(self.sample.sizes))
-        return list(chunks(len(x), BLOCK_CELLS // 16 // width))
+        """Classify the rows in parts, so that the log odds of many groups need little memory."""
+        parts = chunks(len(x), CACHE_CELLS // len(self.sample.sizes))
+        return np.hstack([self.decision.classes(self.rules.log_odds(x[i]))[0] for i in parts])
 
 
 def fit(

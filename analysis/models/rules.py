@@ -1,7 +1,7 @@
 """Many fitted rules at once, one for each resample. A plan asks them only for log odds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,26 +11,20 @@ from analysis.models.covariance.pooled import degrees_of_freedom
 from analysis.models.sample import Sample
 
 
+@dataclass(eq=False, kw_only=True)
 class Rules:
-    """B rules, each fitted to its own resample."""
+    """B rules, each fitted to its own resample. A default holds for every one of them."""
+
+    stood_in: Array | bool = False  # (B,) whether the method did not exist, and LDA stood in
+    n_dropped: Array | int = 0  # (B,) the directions that plain LDA found to have no variance
+    times_selected: Array | int = 0  # (p,) how many of the rules chose each predictor
 
     def log_odds(self, x: Array) -> Array:
         """Return log odds (K, B, m), of rows that all rules share (m, p) or their own (B, m, p)."""
         raise NotImplementedError
 
-    def stand_ins(self) -> Array:
-        """Return the resamples in which the method did not exist, and a simpler one stood in."""
-        return np.empty(0, dtype=int)
 
-    def n_stand_ins(self) -> int:
-        return len(self.stand_ins())
-
-    def times_selected(self, p: int) -> Array:
-        """Count the rules that chose each of p predictors. Without a choice, none did."""
-        return np.zeros(p)
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class AffineRules(Rules):
     """Rules in which each group's log odds are weights . (x - origin) + intercept."""
 
@@ -53,7 +47,7 @@ class AffineRules(Rules):
         return joined.swapaxes(0, 1).reshape(-1, joined.shape[2])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LinearRules(AffineRules):
     """The rules of LDA or a variant, which also have canonical functions."""
 
@@ -64,29 +58,24 @@ class LinearRules(AffineRules):
     @staticmethod
     def joined(parts: Sequence["LinearRules"], order: Array | slice) -> "LinearRules":
         """Put the parts' rules end to end, and return those at the positions in `order`."""
-        stacked = {
-            field.name: np.concatenate([getattr(part, field.name) for part in parts])[order]
-            for field in fields(LinearRules)[1:]
-        }
-        return replace(parts[0], **stacked)
+        names = "weights", "intercepts", "sizes", "means", "dimension", "n_dropped"
+        stacked = {name: np.concatenate([vars(each)[name] for each in parts]) for name in names}
+        return replace(parts[0], **{name: values[order] for name, values in stacked.items()})
 
 
-@dataclass(frozen=True, eq=False)
 class Assorted(Rules):
     """Rules of several kinds. Each part has the positions of its resamples, and their rules."""
 
-    parts: list[tuple[Array, Rules]]
+    def __init__(self, parts: list[tuple[Array, Rules]]) -> None:
+        self.parts, self.order = parts, np.concatenate([where for where, _ in parts]).argsort()
+        self.stood_in, self.n_dropped = np.zeros((2, len(self.order)), dtype=int)
+        for where, rules in parts:
+            self.stood_in[where], self.n_dropped[where] = rules.stood_in, rules.n_dropped
+        self.times_selected = sum(rules.times_selected for _, rules in parts)
 
     def log_odds(self, x: Array) -> Array:
         odds = [rules.log_odds(x[where] if x.ndim == 3 else x) for where, rules in self.parts]
-        order = np.argsort(np.concatenate([where for where, _ in self.parts]))
-        return np.concatenate(odds, axis=1)[:, order]
-
-    def stand_ins(self) -> Array:
-        return np.concatenate([where[rules.stand_ins()] for where, rules in self.parts])
-
-    def times_selected(self, p: int) -> Array:
-        return np.sum([rules.times_selected(p) for _, rules in self.parts], axis=0)
+        return np.concatenate(odds, axis=1)[:, self.order]
 
 
 def held_out(rules: Rules, sample: Sample, held: Array) -> Iterator[tuple[Array, Array, Array]]:

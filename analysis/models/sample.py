@@ -1,9 +1,9 @@
 """The user's table, arranged for fitting: sorted by group, with the sums that all fits share."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -53,9 +53,10 @@ def _stem(name: object, values: Array) -> str | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
-    """All but the values of a sample of n rows, p predictors and K groups, sorted by group."""
+class Sample:
+    """A sample of n rows, p predictors and K groups, with the rows sorted by group."""
 
+    x: Array  # (n, p)
     codes: Array  # (n,) each row's group, counted from 0
     order: Array  # (n,) each row's position in the user's table
     sizes: Array  # (K,)
@@ -65,18 +66,27 @@ class Outline:
     index: pd.Index  # (n,) the user's row ids, in the user's order
     units: Units
 
+    @classmethod
+    def plain(cls, x: Array, sizes: Array, names: pd.Index) -> "Sample":
+        """Make a sample of independent rows that are already sorted into groups of these sizes."""
+        codes, order = np.arange(len(sizes)).repeat(sizes), np.arange(len(x))
+        labels, index = pd.RangeIndex(len(sizes)), pd.RangeIndex(len(x))
+        return cls(
+            x, codes, order, sizes, sizes / len(x), labels, names, index, Units.of_rows(sizes)
+        )
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.codes), len(self.names)
 
     @property
     def dimensions(self) -> tuple[int, int, int]:
-        """n, p and K."""
+        """The numbers n, p and K."""
         return *self.shape, len(self.sizes)
 
     @property
     def freedom(self) -> int:
-        """n - K."""
+        """The degrees of freedom within the groups, n - K."""
         return len(self.codes) - len(self.sizes)
 
     @property
@@ -98,10 +108,6 @@ class Outline:
         restored[self.order] = values
         return restored
 
-    def by_row(self, values: Array, name: object) -> pd.Series:
-        """Return one value for each row, in the user's order and under the user's ids."""
-        return pd.Series(self.unsort(values), self.index, name=name)
-
     @cached_property
     def groups(self) -> pd.Series:
         """Each row's label, in the user's order."""
@@ -112,32 +118,6 @@ class Outline:
         """The groups that lie in a single unit, and cannot be both fitted and tested."""
         return self.labels[self.units.per_group < 2]
 
-
-@dataclass(frozen=True, eq=False)
-class Sample(Outline):
-    """The rows with their values, and the sums that every resample shares."""
-
-    x: Array  # (n, p)
-
-    @classmethod
-    def plain(cls, x: Array, sizes: Array, names: pd.Index) -> "Sample":
-        """Make a sample of independent rows that are already sorted into groups of these sizes."""
-        return cls(
-            codes=np.arange(len(sizes)).repeat(sizes),
-            order=np.arange(len(x)),
-            sizes=sizes,
-            priors=sizes / len(x),
-            labels=pd.RangeIndex(len(sizes)),
-            names=names,
-            index=pd.RangeIndex(len(x)),
-            units=Units.of_rows(sizes),
-            x=x,
-        )
-
-    def outline(self) -> Outline:
-        """Return all but the values, so that a result need not hold a copy of a large table."""
-        return Outline(*(getattr(self, field.name) for field in fields(Outline)))
-
     @cached_property
     def starts(self) -> Array:
         """The first row (K,) of each group."""
@@ -147,6 +127,12 @@ class Sample(Outline):
     def spans(self) -> list[slice]:
         """The rows of each group."""
         return [slice(*ends) for ends in pairwise([*self.starts.tolist(), len(self.x)])]
+
+    def group_parts(self, size: int) -> Iterator[tuple[int, slice]]:
+        """Yield all the rows in slices of at most `size`, each after the group that it lies in."""
+        for k, span in enumerate(self.spans):
+            for start in range(span.start, span.stop, size):
+                yield k, slice(start, min(start + size, span.stop))
 
     @property
     def whole(self) -> Array:
@@ -175,15 +161,18 @@ class Sample(Outline):
         ]
 
     @cached_property
-    def cluster_means(self) -> "ClusterMeans":
+    def cluster_means(self) -> tuple["Sample", Array, Array]:
+        """The C means of each group's rows in each cluster, as a sample of their own.
+
+        After it come each mean's first row (C,) in this sample, and its number of rows (C,).
+        """
         pairs = self.codes.astype(np.intp) * len(self.x) + self.units.of_row
         order = pairs.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         n_rows = np.diff(starts, append=len(order))
         shares = (1 / n_rows).repeat(n_rows)
         means = sparse.csr_array((shares, order, np.append(starts, len(order)))) @ self.x
-        sample = Sample.plain(means, self.units.per_group, self.names)
-        return ClusterMeans(sample, order[starts], n_rows)
+        return Sample.plain(means, self.units.per_group, self.names), order[starts], n_rows
 
     @cached_property
     def typical(self) -> Array:
@@ -205,12 +194,10 @@ class Sample(Outline):
     @cached_property
     def centres(self) -> Array:
         """The group means (K, p), which are exact where a column is constant in a group."""
-        centres = self.x[self.starts]
-        for centre, span in zip(centres, self.spans, strict=True):
-            rows = self.x[span]
-            parts = chunks(len(rows), CACHE_CELLS // len(centre))
-            centre += sum((rows[part] - centre).sum(axis=0) for part in parts) / len(rows)
-        return centres
+        firsts, sums = self.x[self.starts], np.zeros((len(self.sizes), self.shape[1]))
+        for k, rows in self.group_parts(CACHE_CELLS // self.shape[1]):
+            sums[k] += (self.x[rows] - firsts[k]).sum(axis=0)
+        return firsts + sums / self.sizes[:, None]
 
     def residuals(self, rows: slice | Array = slice(None)) -> Array:
         """Return the given rows, less their groups' means."""
@@ -228,12 +215,9 @@ class Sample(Outline):
     @cached_property
     def scatter(self) -> Array:
         """The within-group sums of squares and products (p, p)."""
-        n, p = self.x.shape
-        total = np.zeros((p, p))
-        for part in chunks(n, max(CACHE_CELLS // p, 1024)):
-            residuals = self.residuals(part)
-            total += residuals.T @ residuals
-        return total
+        n, p = self.shape
+        parts = map(self.residuals, chunks(n, max(CACHE_CELLS // p, 1024)))
+        return sum((part.T @ part for part in parts), np.zeros((p, p)))
 
     @cached_property
     def patterns(self) -> Array:
@@ -243,15 +227,3 @@ class Sample(Outline):
     def distinct_rows(self, counts: Array) -> Array:
         """Count the different rows (B,) in each row of case counts (B, n)."""
         return np.array([np.count_nonzero(np.bincount(self.patterns, each)) for each in counts])
-
-
-class ClusterMeans(NamedTuple):
-    """The mean of each group's rows in each cluster."""
-
-    sample: Sample  # with a row for each mean
-    first_rows: Array  # (C,) of the original sample
-    n_rows: Array  # (C,)
-
-    def weights(self, counts: Array) -> Array:
-        """Return the cases (B, C) that each mean stands for, given case counts (B, n)."""
-        return counts.take(self.first_rows, axis=1) * self.n_rows

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.errors import Undefined
 from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array
-from analysis.models.model import Model, Printable
+from analysis.models.model import Model
 from analysis.models.procedure import Components, Options, Procedure
 from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
@@ -20,7 +20,7 @@ from analysis.resampling.bootstrap_estimates import NAMES, Tally, combine, no_in
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bootstrap(Printable):
+class Bootstrap:
     """The outcome of refitting a rule to many resamples."""
 
     model: Model  # the fit to the whole table
@@ -104,7 +104,7 @@ class Bootstrap(Printable):
         if model.tuned:
             raise Undefined("each resample makes its own choice of predictors or method")
         # A step may give each resample a scale of its own, so those are refitted on the model's.
-        refits: Any = (model.fitted.method.fit(sample, counts) for counts in self._first_blocks())
+        refits: Any = (model.last_method.fit(sample, counts) for counts in self._first_blocks())
         rules = LinearRules.joined(self.kept or list(refits), slice(_n_kept(sample)))
         _, functions = canonical_functions(rules)
         functions = functions[:, : original.shape[1]]
@@ -118,6 +118,8 @@ class Bootstrap(Printable):
         if self.n_redrawn:
             heading += f"; {self.n_redrawn:,} draws lost a group and were redrawn"
         return f"{heading}\n\n{table.to_string(float_format='{:.4f}'.format)}"
+
+    __repr__ = summary
 
     @cached_property
     def _whole_table(self) -> tuple[Array, Array]:
@@ -180,11 +182,10 @@ def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
         rules = procedure.method.fit(sample, counts)
         if isinstance(rules, LinearRules) and tally.done < _n_kept(sample):
             kept.append(replace(rules))  # a copy, without what scoring caches
-        if isinstance(rules, LinearRules) and model.plain:
-            singular += int((rules.dimension < model.dimension).sum())
         tally.add(counts, rules)
-        singular += rules.n_stand_ins()
-        selected += rules.times_selected(len(selected))
+        lost_direction = model.plain & (rules.n_dropped > model.rules.n_dropped)
+        singular += np.count_nonzero(rules.stood_in | lost_direction)
+        selected += rules.times_selected
     shares = None if model.selected is None else pd.Series(selected / len(plan), sample.names)
     return Bootstrap(model, len(plan), plan.redrawn, singular, shares, plan, tally, kept)
 

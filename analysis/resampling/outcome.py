@@ -9,15 +9,14 @@ import pandas as pd
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.decision import confusion_table, posteriors
-from analysis.models.model import Printable
-from analysis.models.sample import Outline
+from analysis.models.sample import Sample
 from analysis.resampling import intervals
 from analysis.resampling.bootstrap_estimates import no_information_rates
 from analysis.resampling.intervals import Inflation, Interval, Share
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation(Printable):
+class Validation:
     """The outcome of leave-one-out or k-fold cross-validation.
 
     With several repeats, the errors and the confusion table are means over the repeats, and
@@ -29,7 +28,7 @@ class Validation(Printable):
     method: str
     title: str
     n_singular: int  # fits in which LDA stood in for QDA
-    sample: Outline
+    sample: Sample
     effective_predictors: float  # with so many, plain LDA would be as unstable as this method
     choice_variance: float  # what a choice inside each fit adds to the error's variance
     stable_share: float  # the share of predictors selected, if every fit chose the same; else 0
@@ -99,8 +98,9 @@ class Validation(Printable):
 
     @property
     def clusters(self) -> pd.Series | None:
-        units = self.sample.units
-        return self.sample.by_row(units.of_row, "cluster") if units.clustered else None
+        if not self.sample.units.clustered:
+            return None
+        return pd.Series(self.sample.unsort(self.sample.units.of_row), self.sample.index)
 
     @property
     def predicted(self) -> pd.Series:
@@ -110,7 +110,7 @@ class Validation(Printable):
     @property
     def wrong(self) -> pd.Series:
         """The share of the repeats in which each row was misclassified."""
-        return self.sample.by_row(self._wrong, "wrong")
+        return pd.Series(self.sample.unsort(self._wrong), self.sample.index, name="wrong")
 
     @property
     def log_odds(self) -> pd.DataFrame:
@@ -132,6 +132,8 @@ class Validation(Printable):
             f"Always guessing the largest group: {self.baseline:.4f}\n\n"
             f"{self.confusion.to_string(max_rows=30, max_cols=12)}"
         )
+
+    __repr__ = summary
 
     @cached_property
     def _wrong(self) -> Array:

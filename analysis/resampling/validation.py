@@ -72,7 +72,7 @@ def quote(procedure: Procedure, n_folds: int = 10, seed: int = 0) -> Quote:
     # distance. Past p = m^3 / 12, that shifts the scores by a tenth of their spread.
     smallest, largest = sample.units.per_group.min(), sample.units.per_group.max()
     very_wide = sample.shape[1] > max(sample.units.count, smallest**3 / 12)
-    if very_wide and method.needs_balanced_folds(sample):
+    if very_wide and method.needs_balanced_folds:
         balanced = _k_fold(procedure, int(max(smallest, largest // 2)), seed)
         return Quote(balanced, finished, NEEDS_BALANCE)
     return Quote(finished, finished)
@@ -139,8 +139,8 @@ class _Fits:
         done, per_repeat = 0, len(self.plan) // self.plan.n_repeats
         for counts in plans.in_steps(self.plan, self.methods):
             for which, rules in enumerate(fit_all(self.methods, self.sample, counts)):
-                self.stand_ins[which] += rules.n_stand_ins()
-                self.times_selected[which] += rules.times_selected(self.sample.shape[1])
+                self.stand_ins[which] += np.count_nonzero(rules.stood_in)
+                self.times_selected[which] += rules.times_selected
                 for fits, rows, log_odds in held_out(rules, self.sample, counts == 0):
                     yield which, (done + fits) // per_repeat, rows, log_odds
             done += len(counts)
@@ -153,7 +153,7 @@ class _Fits:
             method=method.name,
             title=method.title,
             n_singular=self.stand_ins[which],
-            sample=self.sample.outline(),
+            sample=self.sample,
             effective_predictors=method.effective_predictors(self.sample),
             choice_variance=method.choice_variance,
             stable_share=float(np.mean(times > 0)) if all_agree else 0.0,

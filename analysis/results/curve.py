@@ -18,7 +18,7 @@ from analysis.resampling.validation import validate
 
 def curve_method(model: Model, options: dict[str, Any]) -> Method:
     """Return the method of the curve. With so few predictors, `auto` means plain LDA."""
-    return LDA() if options["method"] == "auto" else model.fitted.method
+    return LDA() if options["method"] == "auto" else model.last_method
 
 
 def error_curve(
@@ -42,5 +42,5 @@ def error_curve(
     counts = pd.Index([step.count for step in steps], name="predictors")
     rows = [[each.error, *each.interval] for each in found]
     curve = pd.DataFrame(rows, counts, ["error", "low", "high"])
-    curve["entered"] = steps[-1].fit_whole(sample).entries.predictor
+    curve["entered"] = steps[-1].fit_whole(sample).moves.predictor
     return curve.dropna(), affordable[0].scheme

@@ -6,7 +6,6 @@ is then a *separator*, and gets so small a variance that it decides the class.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -26,98 +25,78 @@ class Precision:
     trace: Array  # (B,) of this inverse times the unshrunken covariance
 
 
-class Standardised:
-    """Moments in units of the within-group standard deviations."""
-
-    def __init__(self, moments: Moments) -> None:
-        self.moments, self.scale = moments, moments.scale
-        self.varies = self.scale > 0  # (B, p)
-
-    @cached_property
-    def correlation(self) -> Covariance:
-        return self.moments.covariance.scaled(self.scale)
-
-    @cached_property
-    def separator_weights(self) -> Array:
-        """The reciprocal (B, p) of the variance that each separating column gets; 0 for others."""
-        if self.varies.all():
-            return np.zeros_like(self.scale)
-        steps = np.diff(np.sort(self.moments.means, axis=1), axis=1)
-        least = np.where(steps**2 > self.moments.noise[:, None], steps, np.inf).min(axis=1)
-        # The furthest groups end up at least 10,000 SDs apart, and the closest 100.
-        floor = np.minimum(SINGULAR * steps.sum(axis=1) ** 2, (least / 100) ** 2)
-        return reciprocal(floor, ~self.varies & np.isfinite(least))
-
-    def with_separators(self, precision: Precision) -> Precision:
-        """Give the separating columns their weight, whatever a method has made of the others."""
-        weights = self.separator_weights
-        if not weights.any():
-            return precision
-
-        def apply(vectors: Array) -> Array:
-            return precision.apply(vectors) + vectors * weights[:, None]
-
-        dimension = precision.dimension + np.count_nonzero(weights, axis=1)
-        return replace(precision, apply=apply, dimension=dimension)
-
-    def separating_gap(self, spectrum: Spectrum, part: Array | slice = slice(None)) -> Array:
-        """Return the squared gap (B,) between group means along the directions without variance."""
-        means = self.moments.means[part]
-        gaps = (means[:, 1:] - means[:, :1]) * self.scale[part, None]
-        seen = spectrum.expand(spectrum.project(gaps) * (spectrum.values >= SINGULAR)[:, None])
-        hidden, whole = ((each**2).sum(axis=2).max(axis=1) for each in (gaps - seen, gaps))
-        # A real gap is well beyond both the spread that is left there and the rounding error.
-        left = (spectrum.values * (spectrum.values < SINGULAR)).max(axis=1)
-        return hidden * (hidden > 100 * np.maximum(left, 1e-14) + 1e-14 * whole)
-
-    def spare_rows(self, part: Array) -> Array:
-        """Return distinct rows - K - p (B,). If it is negative, the covariance must be singular."""
-        sample, counts = self.moments.sample, self.moments.counts[part]
-        needed = len(sample.sizes) + self.varies[part].sum(axis=1)
-        spare = np.count_nonzero(counts, axis=1) - needed
-        if (unsure := spare >= 0).any():
-            spare[unsure] = sample.distinct_rows(counts[unsure]) - needed[unsure]
-        return spare
-
-
-def invert(standard: Standardised, shrinkage: Array | None = None) -> Precision:
+def invert(moments: Moments, shrinkage: Array | None = None) -> Precision:
     """Invert (1 - shrinkage) R + shrinkage I, for the correlation matrices R, in original units."""
-    correlation, scale = standard.correlation, standard.scale[:, None]
+    correlation, scale = moments.correlation, moments.scale[:, None]
     amount = np.zeros(len(scale)) if shrinkage is None else shrinkage
     if not correlation.wide:
-        inner = _directly(standard, amount)
+        inner = _directly(moments, amount)
     elif amount.min() > FIRMLY_SHRUNK:
-        inner = _through_rows(standard, amount)
+        inner = _through_rows(moments, amount)
     else:
-        inner = _by_eigenvalues(standard, correlation, amount, np.arange(len(amount)))
+        inner = _by_eigenvalues(moments, correlation, amount, np.arange(len(amount)))
+
+    precision = replace(inner, apply=lambda vectors: inner.apply(vectors * scale) * scale)
+    return with_separators(precision, moments)
+
+
+def with_separators(precision: Precision, moments: Moments) -> Precision:
+    """Give the separating columns their weight, whatever a method has made of the others."""
+    if moments.varies.all():
+        return precision
+    steps = np.diff(np.sort(moments.means, axis=1), axis=1)
+    least = np.where(steps**2 > moments.noise[:, None], steps, np.inf).min(axis=1)
+    # The furthest groups end up at least 10,000 SDs apart, and the closest 100.
+    variances = np.minimum(SINGULAR * steps.sum(axis=1) ** 2, (least / 100) ** 2)
+    weights = reciprocal(variances, ~moments.varies & np.isfinite(least))
 
     def apply(vectors: Array) -> Array:
-        return inner.apply(vectors * scale) * scale
+        return precision.apply(vectors) + vectors * weights[:, None]
 
-    return standard.with_separators(replace(inner, apply=apply))
+    dimension = precision.dimension + np.count_nonzero(weights, axis=1)
+    return Precision(apply, dimension, precision.trace)
 
 
-def _directly(standard: Standardised, shrinkage: Array) -> Precision:
+def separating_gap(
+    moments: Moments, spectrum: Spectrum, part: Array | slice = slice(None)
+) -> Array:
+    """Return the squared gap (B,) between group means along the directions without variance."""
+    means = moments.means[part]
+    gaps = (means[:, 1:] - means[:, :1]) * moments.scale[part, None]
+    seen = spectrum.expand(spectrum.project(gaps) * (spectrum.values >= SINGULAR)[:, None])
+    hidden, whole = ((each**2).sum(axis=2).max(axis=1) for each in (gaps - seen, gaps))
+    # A real gap is well beyond both the spread that is left there and the rounding error.
+    left = (spectrum.values * (spectrum.values < SINGULAR)).max(axis=1)
+    return hidden * (hidden > 100 * np.maximum(left, 1e-14) + 1e-14 * whole)
+
+
+def spare_rows(moments: Moments, part: Array) -> Array:
+    """Return distinct rows - K - p (B,). If it is negative, the covariance must be singular."""
+    needed = moments.sizes.shape[1] + moments.varies[part].sum(axis=1)
+    return moments.sample.distinct_rows(moments.counts[part]) - needed
+
+
+def _directly(moments: Moments, shrinkage: Array) -> Precision:
     """Invert the p x p matrices, and turn to eigenvalues for any that may be singular."""
-    correlations = standard.correlation.array
+    correlations = moments.correlation.array
     matrices = correlations * (1 - shrinkage)[:, None, None]
     diagonals(matrices)[:] = 1  # also for a constant column, whose scale of 0 removes it
-    inverse, dimension = inverses(matrices), standard.varies.sum(axis=1)
+    inverse, dimension = inverses(matrices), moments.varies.sum(axis=1)
     doubtful = np.flatnonzero(~(norms(inverse) < 1 / SINGULAR))
     if len(doubtful):
-        careful = _by_eigenvalues(standard, Covariance(correlations[doubtful]), shrinkage, doubtful)
+        careful = _by_eigenvalues(moments, Covariance(correlations[doubtful]), shrinkage, doubtful)
         inverse[doubtful] = careful.apply(np.eye(matrices.shape[1])[None])
         dimension[doubtful] = careful.dimension
     trace = np.einsum("bij,bij->b", inverse, correlations)
     return Precision(lambda vectors: vectors @ inverse, dimension, trace)
 
 
-def _through_rows(standard: Standardised, shrinkage: Array) -> Precision:
+def _through_rows(moments: Moments, shrinkage: Array) -> Precision:
     """Invert through the m rows Z of a wide table, for which R = Z'Z, by Woodbury's identity.
 
     With s the shrinkage, the inverse is (I - (1 - s) Z' (s I + (1 - s) ZZ')^-1 Z) / s.
     """
-    rows, gram = standard.correlation.array, standard.correlation.gram
+    rows, gram = moments.correlation.array, moments.correlation.gram
     amount = shrinkage[:, None, None]
     matrices = gram * (1 - amount)
     diagonals(matrices)[:] += shrinkage[:, None]
@@ -126,22 +105,22 @@ def _through_rows(standard: Standardised, shrinkage: Array) -> Precision:
     def apply(vectors: Array) -> Array:
         return (vectors - (1 - amount) * (vectors @ rows.mT @ inverse @ rows)) / amount
 
-    return Precision(apply, standard.varies.sum(axis=1), np.einsum("bij,bij->b", inverse, gram))
+    return Precision(apply, moments.varies.sum(axis=1), np.einsum("bij,bij->b", inverse, gram))
 
 
 def _by_eigenvalues(
-    standard: Standardised, correlation: Covariance, shrinkage: Array, part: Array
+    moments: Moments, correlation: Covariance, shrinkage: Array, part: Array
 ) -> Precision:
     """Invert the directions that vary. Drop the others, unless they separate the groups."""
     spectrum, amount = correlation.spectrum, shrinkage[part]
     kept = spectrum.values >= SINGULAR
-    rank, p = kept.sum(axis=1), standard.varies[part].sum(axis=1)
+    rank, p = kept.sum(axis=1), moments.varies[part].sum(axis=1)
     rest = reciprocal(amount, amount >= SINGULAR)  # the weight of directions that do not vary
-    rows_allow = np.count_nonzero(standard.moments.counts[part], axis=1) > p
+    rows_allow = np.count_nonzero(moments.counts[part], axis=1) > p
     if (suspect := (rest == 0) & (rank < p) & rows_allow).any():
-        gap = standard.separating_gap(spectrum, part)
+        gap = separating_gap(moments, spectrum, part)
         suspect &= gap > 0
-        suspect[suspect] = standard.spare_rows(part[suspect]) >= 0
+        suspect[suspect] = spare_rows(moments, part[suspect]) >= 0
         # Even a small gap becomes 100 SDs, as far as the digits of the other directions allow.
         rest[suspect] = np.clip(1e4 / gap[suspect], 1 / SINGULAR, 1e12)
     shrunk = (1 - amount[:, None]) * spectrum.values + amount[:, None]

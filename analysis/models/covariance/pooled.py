@@ -12,12 +12,11 @@ resample's own residuals. It serves for wide tables, and where the subtraction w
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from analysis.models.arrays import (
-    BLOCK_CELLS,
     CACHE_CELLS,
     Array,
     chunks,
@@ -40,7 +39,7 @@ class Moments:
     sizes: Array  # (B, K)
     means: Array  # (B, K, p), measured from the sample's origin
     covariance: Covariance  # pooled, divided by n - K
-    noise: Array  # (B, p) a variance up to this is rounding error
+    noise: Array  # (B, p) a variance up to this is rounding error; infinite for an unused column
     # Given a scale (B, p), it returns the sum (B,) of |scaled residual|^4, for the shrinkage.
     fourth_powers: Callable[[Array], Array]
 
@@ -51,19 +50,27 @@ class Moments:
         return np.sqrt(reciprocal(variances, variances > self.noise))
 
     @cached_property
+    def varies(self) -> Array:
+        """Whether each column (B, p) varies within the groups."""
+        return self.scale > 0
+
+    @cached_property
+    def correlation(self) -> Covariance:
+        """The within-group correlations, with 0 for a constant column."""
+        return self.covariance.scaled(self.scale)
+
+    @cached_property
     def rank(self) -> Array:
         """The number (B,) of directions that vary within the groups."""
-        values = np.linalg.eigvalsh(self.covariance.scaled(self.scale).gram)
-        return (values >= SINGULAR).sum(axis=1)
+        return (np.linalg.eigvalsh(self.correlation.gram) >= SINGULAR).sum(axis=1)
 
     @cached_property
     def in_total_units(self) -> tuple[Array, Covariance, Covariance]:
         """The scale (B, p) to unit total variance, and the within and total covariances in it."""
         sizes = self.sizes[:, :, None]
         grand = (sizes * self.means).sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
-        between = (self.means - grand) * np.sqrt(
-            sizes / degrees_of_freedom(self.sizes)[:, None, None]
-        )
+        freedom = degrees_of_freedom(self.sizes)[:, None, None]
+        between = (self.means - grand) * np.sqrt(sizes / freedom)
         variances = self.covariance.variances + (between**2).sum(axis=1)
         scale = np.sqrt(reciprocal(variances, variances > self.noise))
         within = self.covariance.scaled(scale)
@@ -112,12 +119,10 @@ def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Arra
     """Return the n_k, the d_k and W, with a flag for each resample whose W has kept its digits."""
     n, p = sample.shape
     sums = np.zeros((len(counts), len(sample.sizes), p + 1))  # a last column of ones gives n_k
-    for k, span in enumerate(sample.spans):
-        x, weights = sample.x[span], counts[:, span]
-        for part in chunks(len(x), CACHE_CELLS // max(p, min(len(counts), 256))):
-            residuals = np.ones((part.stop - part.start, p + 1))
-            np.subtract(x[part], sample.centres[k], out=residuals[:, :p])
-            sums[:, k] += weights[:, part].astype(float) @ residuals
+    for k, rows in sample.group_parts(CACHE_CELLS // max(p, min(len(counts), 256))):
+        residuals = np.ones((rows.stop - rows.start, p + 1))
+        np.subtract(sample.x[rows], sample.centres[k], out=residuals[:, :p])
+        sums[:, k] += counts[:, rows].astype(float) @ residuals
     sums, sizes = sums[:, :, :p], sums[:, :, p]
     shifts = sums / sizes[:, :, None]
 
@@ -139,26 +144,18 @@ def _squares_by_product(sample: Sample, counts: Array) -> Array:
     The matrices are symmetric, so only their upper triangles are computed.
     """
     n, p = sample.shape
-    unpack = _packed_positions(p)
-    width = p * (p + 1) // 2
-    packed = np.zeros((width, len(counts)))
-    rows_in_cache, rows_in_memory = 4 * CACHE_CELLS // width, 8 * BLOCK_CELLS // width
+    i, j = np.triu_indices(p)
+    triangles = np.zeros((len(i), len(counts)))
+    rows_in_cache, rows_in_memory = 4 * CACHE_CELLS // len(i), 256 * CACHE_CELLS // len(i)
     for part in chunks(n, min(max(rows_in_cache, 128), rows_in_memory, 2048)):
         columns = np.ascontiguousarray(sample.residuals(part).T)
-        products = np.empty((width, columns.shape[1]))
-        for j in range(p):
-            np.multiply(columns[j], columns[j:], out=products[unpack[j, j] : unpack[j, -1] + 1])
-        packed += products @ counts[:, part].astype(float).T
-    return packed.T.take(unpack, axis=1)
-
-
-@cache
-def _packed_positions(p: int) -> Array:
-    """Return where each entry of a symmetric p x p matrix is in its flattened upper triangle."""
-    rows, columns = np.triu_indices(p)
+        products = np.empty((len(i), columns.shape[1]))
+        for row, start in enumerate(np.flatnonzero(i == j)):
+            np.multiply(columns[row], columns[row:], out=products[start : start + p - row])
+        triangles += products @ counts[:, part].astype(float).T
     positions = np.empty((p, p), dtype=np.intp)
-    positions[rows, columns] = positions[columns, rows] = np.arange(len(rows))
-    return positions
+    positions[i, j] = positions[j, i] = np.arange(len(i))
+    return triangles.T.take(positions, axis=1)
 
 
 def _squares_by_correction(sample: Sample, counts: Array) -> Array:
@@ -182,13 +179,11 @@ def _pool(sample: Sample, counts: Array, sizes: Array, shifts: Array, scatter: A
 def _fourth_powers(sample: Sample, counts: Array, shifts: Array, scale: Array) -> Array:
     """Sum |(r - d) * scale|^4 over the cases. The square is expanded, so that all share r^2."""
     weights, total = scale**2, np.zeros(len(counts))
-    for k, span in enumerate(sample.spans):
-        shift, x, used = shifts[:, k], sample.x[span], counts[:, span]
-        linear, constant = -2 * weights * shift, (weights * shift**2).sum(axis=1, keepdims=True)
-        for part in chunks(len(x), max(CACHE_CELLS // len(counts), 64)):
-            residuals = x[part] - sample.centres[k]
-            lengths = weights @ (residuals**2).T + linear @ residuals.T + constant
-            total += np.einsum("bi,bi->b", lengths * used[:, part], lengths)
+    linear, constant = -2 * weights[:, None] * shifts, shifts**2 @ weights[:, :, None]
+    for k, rows in sample.group_parts(max(CACHE_CELLS // len(counts), 64)):
+        residuals = sample.x[rows] - sample.centres[k]
+        lengths = weights @ (residuals**2).T + linear[:, k] @ residuals.T + constant[:, k]
+        total += np.einsum("bi,bi->b", lengths * counts[:, rows], lengths)
     return total
 
 

@@ -23,13 +23,14 @@ class Method:
     tried_by_best = True
     plain = False  # whether it inverts the pooled covariance as it is
     fits_in_bulk = False  # whether a block of fits is much quicker than its parts
+    needs_balanced_folds = True  # whether, on a wide table, it turns against a depleted group
     choice_variance = 0.0  # what a choice inside each fit adds to the variance of a left-out error
 
     # Fitting
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
-        """Fit one rule for each row of case counts (B, n)."""
-        raise NotImplementedError
+        """Fit one rule for each row of case counts (B, n). Define this, or `fit_several`."""
+        return next(self.fit_several([self], sample, counts))
 
     @staticmethod
     def fit_several(methods: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Rules]:
@@ -38,14 +39,15 @@ class Method:
 
     def fit_whole(self, sample: Sample) -> "Fit":
         """Fit the sample itself, and keep the facts that a report can show."""
-        return Fit(self, self.fit(sample, sample.whole))
+        self.check(sample)
+        return Fit(self, self.full_title, self.fit(sample, sample.whole))
 
     def check(self, sample: Sample) -> None:
         """Raise Undefined if the method does not exist for this sample."""
 
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
         """Return leave-one-out log odds (K, n) by a shortcut, and the rows that need a refit."""
-        return np.empty((len(sample.sizes), len(sample.x))), np.arange(len(sample.x))
+        return np.zeros((len(sample.sizes), len(sample.x))), np.arange(len(sample.x))
 
     def variants(self, sample: Sample, components: Any) -> list["Method"]:
         """Return the forms of this method that `components` allows, simplest first."""
@@ -72,25 +74,22 @@ class Method:
         """Return the number of predictors with which plain LDA would be as unstable."""
         return sample.shape[1]
 
-    def needs_balanced_folds(self, sample: Sample) -> bool:
-        """Say whether, on a wide table, the rule turns against a group that has lost a unit."""
-        return True
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """One rule for a whole sample. Each method and step fills in the facts that it has."""
 
-    method: Method
+    last_method: Method  # the method that follows the steps, or that `best` chose
+    title: str  # in full, as in "LDA on logs"
     rules: Rules
     functions: Array | None = None  # (K, p + 1) classification functions, with the constant last
-    n_components: int | None = None
-    shrinkage: float | None = None
-    steps: tuple[Any, ...] = ()  # the fitted steps that come before the method
-    selected: Array | None = None  # the columns that those keep, strongest first
-    entries: pd.DataFrame | None = None  # the columns that a search entered and removed
+    n_components: int | None = None  # for PCA+LDA
+    shrinkage: float | None = None  # for shrinkage LDA, from 0 to 1
+    fitted_steps: tuple[Any, ...] = ()  # those that come before the method
+    ranked: Array | None = None  # the columns that the steps keep, strongest first
+    steps: pd.DataFrame | None = None  # the moves of a selection, as SPSS lists them
     choice: str | None = None  # the title of the candidate that `best` chose
-    candidates: pd.Series | None = None  # each candidate's mistakes
+    candidates: pd.Series | None = None  # each candidate's inner mistakes
 
 
 def fit_all(methods: Sequence[Method], sample: Sample, counts: Array) -> Iterator[Rules]:

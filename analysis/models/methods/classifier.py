@@ -11,7 +11,7 @@ from analysis.errors import InputError
 from analysis.models.arrays import Array
 from analysis.models.methods.base import CALL_WORK, Method
 from analysis.models.rules import Rules
-from analysis.models.sample import Outline, Sample
+from analysis.models.sample import Sample
 
 IMPOSSIBLE = 1e-300  # stands for a probability of 0, so that log odds stay finite
 
@@ -35,29 +35,29 @@ class OwnClassifier(Method):
             x, y = _as_given(sample.x[positions[rows]], sample), sample.groups.iloc[rows]
             fitted.append(deepcopy(self.classifier))
             fitted[-1].fit(x, y.reset_index(drop=True) if sample.named else y.to_numpy())
-        return FittedClassifiers(fitted, sample.outline())
+        return FittedClassifiers(fitted, sample)
 
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + CALL_WORK
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class FittedClassifiers(Rules):
     classifiers: list[Any]
-    outline: Outline
+    sample: Sample
 
     def log_odds(self, x: Array) -> Array:
         shares = [
-            self._probabilities(classifier, _as_given(x[b] if x.ndim == 3 else x, self.outline))
+            self._probabilities(classifier, _as_given(x[b] if x.ndim == 3 else x, self.sample))
             for b, classifier in enumerate(self.classifiers)
         ]
         # A classifier learns the groups' shares, so any other priors shift its log odds.
-        shift = np.log(self.outline.priors * len(self.outline.codes) / self.outline.sizes)
+        shift = np.log(self.sample.priors * len(self.sample.codes) / self.sample.sizes)
         return (np.log(np.maximum(shares, IMPOSSIBLE)) + shift).transpose(2, 0, 1)
 
     def _probabilities(self, classifier: Any, rows: Any) -> Array:
         """Return the probabilities (m, K), in the order of the sample's groups."""
-        labels = self.outline.labels
+        labels = self.sample.labels
         if not hasattr(classifier, "predict_proba"):
             return np.eye(len(labels))[self._numbers(classifier.predict(rows), len(rows))]
         given = classifier.predict_proba(rows)
@@ -71,7 +71,7 @@ class FittedClassifiers(Rules):
         return values[:, np.argsort(self._numbers(order, len(labels)))]
 
     def _numbers(self, answers: Any, expected: int) -> Array:
-        numbers = self.outline.labels.get_indexer(np.ravel(answers))
+        numbers = self.sample.labels.get_indexer(np.ravel(answers))
         if len(numbers) != expected or numbers.min() < 0:
             raise InputError(
                 "The classifier must answer with the groups' labels, one for each row."
@@ -79,5 +79,5 @@ class FittedClassifiers(Rules):
         return numbers
 
 
-def _as_given(x: Array, outline: Outline) -> Any:
-    return pd.DataFrame(x, columns=outline.names) if outline.named else x
+def _as_given(x: Array, sample: Sample) -> Any:
+    return pd.DataFrame(x, columns=sample.names) if sample.named else x

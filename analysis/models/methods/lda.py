@@ -11,8 +11,8 @@ The row lies at d = a r from its own group's new mean, and at d = x - mean_k fro
 
 import numpy as np
 
-from analysis.models.arrays import CACHE_CELLS, Array, chunks, reciprocal
-from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.arrays import CACHE_CELLS, Array, reciprocal
+from analysis.models.covariance.inverse import invert, separating_gap, spare_rows
 from analysis.models.covariance.pooled import CANCELLATION, Moments, whole_moments
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.methods.base import Fit
@@ -25,7 +25,7 @@ class LDA(Linear):
     plain = True
 
     def metric(self, moments: Moments) -> Metric:
-        return Metric(invert(Standardised(moments)))
+        return Metric(invert(moments))
 
     def describe(self, fit: Fit) -> str:
         return "linear discriminant analysis (LDA; Fisher 1936)"
@@ -34,15 +34,15 @@ class LDA(Linear):
         p = sample.shape[1]
         if sample.units.clustered or p >= sample.freedom:
             return super().left_out(sample)
-        standard = Standardised(whole_moments(sample))
-        if (margin := _safe_margin(standard)) is None:
+        moments = whole_moments(sample)
+        if (margin := _safe_margin(moments)) is None:
             return super().left_out(sample)
 
-        inverse = invert(standard).apply(np.eye(p)[None])[0] / sample.freedom
-        distances, remaining = _updated_distances(sample, standard.moments.means[0], inverse)
+        inverse = invert(moments).apply(np.eye(p)[None])[0] / sample.freedom
+        distances, remaining = _updated_distances(sample, moments.means[0], inverse)
         trusted = remaining > margin
         if margin < 0.5 and not trusted.all():
-            rows, columns = _sole_holders(standard)
+            rows, columns = _sole_holders(moments)
             distances[:, rows] = _distances_without(sample, inverse, rows, columns)
             trusted[rows] = True
         distances *= -max(sample.freedom - 1, 1) / 2
@@ -53,40 +53,38 @@ def _updated_distances(sample: Sample, means: Array, inverse: Array) -> tuple[Ar
     """Return each left-out row's squared distances from the groups (K, n), and its 1 - a h."""
     n, p = sample.shape
     distances, remaining = np.empty((len(means), n)), np.empty(n)
-    for c, span in enumerate(sample.spans):
+    for c, rows in sample.group_parts(max(CACHE_CELLS // max(p, len(means)), 256)):
         a, gaps = sample.sizes[c] / (sample.sizes[c] - 1), means[c] - means
         between = np.einsum("kp,kp->k", gaps @ inverse, gaps)[:, None]
-        for part in chunks(sample.sizes[c], max(CACHE_CELLS // max(p, len(means)), 256)):
-            rows = slice(span.start + part.start, span.start + part.stop)
-            residuals = sample.x[rows] - sample.centres[c]
-            solved = residuals @ inverse
-            h, across = np.einsum("ip,ip->i", solved, residuals), gaps @ solved.T
-            remaining[rows] = 1 - a * h
-            growth = a * reciprocal(remaining[rows], remaining[rows] > CANCELLATION)
-            distances[:, rows] = between + 2 * across + h + growth * (across + h) ** 2
-            distances[c, rows] = a * h * growth
+        residuals = sample.x[rows] - sample.centres[c]
+        solved = residuals @ inverse
+        h, across = np.einsum("ip,ip->i", solved, residuals), gaps @ solved.T
+        remaining[rows] = 1 - a * h
+        growth = a * reciprocal(remaining[rows], remaining[rows] > CANCELLATION)
+        distances[:, rows] = between + 2 * across + h + growth * (across + h) ** 2
+        distances[c, rows] = a * h * growth
     return distances, remaining
 
 
-def _safe_margin(standard: Standardised) -> float | None:
+def _safe_margin(moments: Moments) -> float | None:
     """Return the value of 1 - a h above which no eigenvalue can cross the cut-off for singularity.
 
     Return None if one row fewer would change how the rule treats a direction without variance.
     """
-    spectrum = standard.correlation.spectrum
-    separates = spectrum.values.min() < SINGULAR and standard.separating_gap(spectrum)[0] > 0
-    if separates and standard.spare_rows(np.array([0]))[0] < 1:
+    spectrum = moments.correlation.spectrum
+    separates = spectrum.values.min() < SINGULAR and separating_gap(moments, spectrum)[0] > 0
+    if separates and spare_rows(moments, np.array([0]))[0] < 1:
         return None
     ratios = np.maximum(spectrum.values[0], SINGULAR**2) / SINGULAR
     return max(np.minimum(ratios, 1 / ratios).max(), CANCELLATION)
 
 
-def _sole_holders(standard: Standardised) -> tuple[Array, Array]:
+def _sole_holders(moments: Moments) -> tuple[Array, Array]:
     """Return the rows that alone make a column vary, as for a text value used once, and theirs.
 
     A column that the others determine is passed over, since more than it would be lost.
     """
-    sample, spectrum = standard.moments.sample, standard.correlation.spectrum
+    sample, spectrum = moments.sample, moments.correlation.spectrum
     without_variance = spectrum.vectors[0][:, spectrum.values[0] < SINGULAR]
     determined = np.square(without_variance).sum(axis=1) > SINGULAR**2
     unusual = sample.x != sample.origin

@@ -29,9 +29,6 @@ class Linear(Method):
     def metric(self, moments: Moments) -> Metric:
         raise NotImplementedError
 
-    def fit(self, sample: Sample, counts: Array) -> Rules:
-        return next(self.fit_several([self], sample, counts))
-
     @staticmethod
     def fit_several(
         methods: Sequence[Any], sample: Sample, counts: Array, kept: Array | None = None
@@ -42,7 +39,7 @@ class Linear(Method):
             if kept is not None:  # a column whose variance is all noise gets no weight
                 moments = replace(moments, noise=np.where(kept[where], moments.noise, np.inf))
             positions.append(where)
-            parts.append([_rules(moments, method.metric(moments)) for method in methods])
+            parts.append([method.rules(moments, method.metric(moments)) for method in methods])
         if len(parts) == 1:
             return iter(parts[0])
         order = np.argsort(np.concatenate(positions))
@@ -55,16 +52,18 @@ class Linear(Method):
         constants = np.log(sample.priors) - (slopes * means).sum(axis=2) / 2 + metric.offsets
         functions = np.column_stack([slopes[0], constants[0]])
         facts = {name: values[0].item() for name, values in metric.facts.items()}
-        return Fit(self, _rules(moments, metric), functions, **facts)
+        return Fit(self, self.full_title, self.rules(moments, metric), functions, **facts)
 
-
-def _rules(moments: Moments, metric: Metric) -> LinearRules:
-    """Return the rules as log odds against the most central group, k."""
-    means, sample, dimension = moments.means, moments.sample, metric.precision.dimension
-    # Against a remote group, two close ones would both have huge odds, and lose their difference.
-    spread = moments.covariance.variances[0] + moments.noise[0]
-    k = (means[0] ** 2 @ reciprocal(spread, spread > 0)).argmin()
-    weights = metric.precision.apply(means - means[:, k, None])
-    midpoints = (weights * (means + means[:, k, None])).sum(axis=2) / 2
-    intercepts = np.log(sample.priors / sample.priors[k]) - midpoints + metric.offsets
-    return LinearRules(sample.origin, weights, intercepts, moments.sizes, means, dimension)
+    def rules(self, moments: Moments, metric: Metric) -> LinearRules:
+        """Return the rules as log odds against the most central group, k."""
+        means, sample, dimension = moments.means, moments.sample, metric.precision.dimension
+        # Against a remote group, two close ones would both have huge odds, and lose their gap.
+        spread = moments.covariance.variances[0] + moments.noise[0]
+        k = (means[0] ** 2 @ reciprocal(spread, spread > 0)).argmin()
+        weights = metric.precision.apply(means - means[:, k, None])
+        midpoints = (weights * (means + means[:, k, None])).sum(axis=2) / 2
+        intercepts = np.log(sample.priors / sample.priors[k]) - midpoints + metric.offsets
+        dropped = self.plain * (np.isfinite(moments.noise).sum(axis=1) - dimension)
+        return LinearRules(
+            sample.origin, weights, intercepts, moments.sizes, means, dimension, n_dropped=dropped
+        )

@@ -29,7 +29,7 @@ class Logistic(Method):
     def fit_whole(self, sample: Sample) -> Fit:
         rules = self.fit(sample, sample.whole)
         constants = rules.intercepts[0] - rules.weights[0] @ sample.origin
-        return Fit(self, rules, np.column_stack([rules.weights[0], constants]))
+        return Fit(self, self.title, rules, np.column_stack([rules.weights[0], constants]))
 
     def describe(self, fit: Fit) -> str:
         return (

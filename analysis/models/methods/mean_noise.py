@@ -61,14 +61,14 @@ class _Clustered:
     """The nested analysis of variance. `unseen` is 1 less a cluster's leverage throughout."""
 
     def __init__(self, moments: Moments, precision: Precision, shrinkage: Array) -> None:
-        clusters = moments.sample.cluster_means
+        clusters, first_rows, n_rows = moments.sample.cluster_means
         self.moments, self.shrinkage = moments, shrinkage
-        weights = clusters.weights(moments.counts)
-        self.sizes, self.number = _by_size(weights, clusters.sample)
+        weights = moments.counts.take(first_rows, axis=1) * n_rows  # the cases behind each mean
+        self.sizes, self.number = _by_size(weights, clusters)
         self.freedom = degrees_of_freedom(moments.sizes)
         self.f_between = degrees_of_freedom(self.number.sum(axis=2))
         self.f_within = np.maximum(self.freedom - self.f_between, 1)
-        self.between = weighted_covariance(clusters.sample, weights)
+        self.between = weighted_covariance(clusters, weights)
         self.trace = self.between.trace_with(precision.apply)
         self.within = self._mean_square(precision.trace - self.trace, self.f_within)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.covariance.inverse import Standardised, invert
+from analysis.models.covariance.inverse import invert, with_separators
 from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
 from analysis.models.methods.base import Fit, Method
@@ -61,13 +61,12 @@ class PcaLDA(Linear):
             covariance = Covariance(axes.project(axes.project(within.array).mT))
         noise = 1e-14 * (moments.covariance.variances * scale**2).sum(axis=1, keepdims=True)
         scores = axes.project(moments.means * scale[:, None])
-        reduced = replace(moments, means=scores, covariance=covariance, noise=noise)
-        inner = invert(Standardised(reduced))
+        inner = invert(replace(moments, means=scores, covariance=covariance, noise=noise))
 
         def apply(vectors: Array) -> Array:
             return axes.expand(inner.apply(axes.project(vectors * scale[:, None]))) * scale[:, None]
 
-        precision = Standardised(moments).with_separators(replace(inner, apply=apply))
+        precision = with_separators(replace(inner, apply=apply), moments)
         return Metric(precision, facts={"n_components": count})
 
     def _count(self, values: Array, moments: Moments) -> Array:

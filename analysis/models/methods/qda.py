@@ -1,7 +1,14 @@
-"""Quadratic discriminant analysis: each group has its own covariance, as in MASS::qda."""
+"""Quadratic discriminant analysis: each group has its own covariance, as in MASS::qda.
 
-from dataclasses import dataclass
-from functools import cached_property
+A group with the mean m, the covariance S and the prior q has the log odds
+
+    log q - log det(S) / 2 - (x - m)' S^-1 (x - m) / 2.
+
+With z = (x - origin, 1), that is z' A z for one matrix A, which is called its form below.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,108 +22,74 @@ from analysis.models.rules import Assorted, Rules
 from analysis.models.sample import Sample
 
 
-@dataclass(frozen=True, eq=False)
-class Normal:
+class Normal(NamedTuple):
     """One group's prior times its fitted density, in each of B resamples."""
 
-    origin: Array  # (p,)
-    means: Array  # (B, p), measured from the origin
-    precisions: Array  # (B, p, p) the inverses of the covariances
+    forms: Array  # (B, p + 1, p + 1), measured from the group's own origin
     peaks: Array  # (B,) the log odds at the mean
     least_eigenvalue: Array  # (B,) a lower bound, for the correlations; 0 if they are singular
 
     @classmethod
     def of(cls, group: Sample, counts: Array, prior: float = 1) -> "Normal":
         count, p = len(counts), group.shape[1]
-        means, precisions = np.zeros((count, p)), np.zeros((count, p, p))
-        peaks, least_eigenvalue = np.zeros((2, count))
+        forms, (peaks, least) = np.zeros((count, p + 1, p + 1)), np.zeros((2, count))
         for where, moments in moments_of(group, counts):
             if moments.covariance.wide:
                 continue
-            scale, correlations = moments.scale, moments.covariance.scaled(moments.scale).array
+            scale, correlations, means = moments.scale, moments.correlation.array, moments.means
             diagonals(correlations)[:] = 1
             inverse, log_determinant = inverses(correlations), np.linalg.slogdet(correlations)[1]
             with np.errstate(all="ignore"):  # whatever a singular one gives is never used
-                least = 1 / norms(inverse)
-                invertible = (least > SINGULAR) & scale.all(axis=1)
-                least_eigenvalue[where] = np.where(invertible, least, 0)
-                precisions[where] = inverse * scale[:, None] * scale[:, :, None]
+                bound = 1 / norms(inverse)
+                least[where] = np.where((bound > SINGULAR) & scale.all(axis=1), bound, 0)
                 peaks[where] = np.log(prior) + np.log(scale).sum(axis=1) - log_determinant / 2
-            means[where] = moments.means[:, 0]
-        return cls(group.origin, means, precisions, peaks, least_eigenvalue)
-
-    def take(self, which: Array) -> "Normal":
-        parts = (self.means, self.precisions, self.peaks, self.least_eigenvalue)
-        return Normal(self.origin, *(part[which] for part in parts))
-
-    def log_odds(self, x: Array, out: Array) -> None:
-        """Write the log odds into `out` (B, m), for rows (m, p) or (B, m, p)."""
-        count, p = self.means.shape
-        shared = x.ndim == 2 and count > p  # many rules can share the rows' squares and products
-        for part in chunks(x.shape[-2], max(CACHE_CELLS // (p * (p if shared else count)), 16)):
-            if shared:
-                rows = np.column_stack([x[part] - self.origin, np.ones(part.stop - part.start)])
-                products = (rows[:, :, None] * rows[:, None]).reshape(len(rows), -1)
-                np.matmul(self._forms, products.T, out=out[:, part])
-            else:
-                gaps = x[..., part, :] - (self.origin + self.means[:, None])
-                distances = np.einsum("bij,bij->bi", gaps @ self.precisions, gaps)
-                out[:, part] = self.peaks[:, None] - distances / 2
-
-    @cached_property
-    def _forms(self) -> Array:
-        """The log odds as a quadratic form in (x - origin, 1), flattened to (B, (p + 1)^2)."""
-        count, p = self.means.shape
-        slopes = np.einsum("bij,bj->bi", self.precisions, self.means)
-        forms = np.zeros((count, p + 1, p + 1))
-        forms[:, :p, :p], forms[:, p, :p] = self.precisions / -2, slopes
-        forms[:, p, p] = self.peaks - np.einsum("bi,bi->b", slopes, self.means) / 2
-        return forms.reshape(count, -1)
+                inverse *= scale[:, None] * scale[:, :, None]
+                slopes = means @ inverse
+                forms[where, :p, :p], forms[where, p:, :p] = inverse / -2, slopes
+                forms[where, p, p] = peaks[where] - (slopes * means).sum(axis=(1, 2)) / 2
+        return cls(forms, peaks, least)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class QuadraticRules(Rules):
-    normals: list[Normal]
+    origins: Array  # (K, p)
+    forms: Array  # (K, B, p + 1, p + 1)
 
     def log_odds(self, x: Array) -> Array:
-        odds = np.empty((len(self.normals), len(self.normals[0].peaks), x.shape[-2]))
-        for normal, own in zip(self.normals, odds, strict=True):
-            normal.log_odds(x, own)
+        groups, count, width, _ = self.forms.shape
+        shared = x.ndim == 2 and count >= width  # many rules can share the products z z'
+        odds = np.empty((groups, count, x.shape[-2]))
+        for part in chunks(
+            x.shape[-2], max(CACHE_CELLS // width // (width if shared else count), 16)
+        ):
+            z = np.ones((*x.shape[:-2], part.stop - part.start, width))
+            for origin, forms, own in zip(self.origins, self.forms, odds, strict=True):
+                np.subtract(x[..., part, :], origin, out=z[..., :-1])
+                if shared:
+                    products = (z[:, :, None] * z[:, None]).reshape(len(z), -1)
+                    np.matmul(forms.reshape(count, -1), products.T, out=own[:, part])
+                else:
+                    own[:, part] = np.einsum("...j,...j", z @ forms, z)
         return odds
-
-
-@dataclass(frozen=True, eq=False)
-class StandIns(Rules):
-    """LDA's rules, for the resamples in which some group's covariance is singular."""
-
-    rules: Rules
-    count: int
-
-    def log_odds(self, x: Array) -> Array:
-        return self.rules.log_odds(x)
-
-    def stand_ins(self) -> Array:
-        return np.arange(self.count)
 
 
 class QDA(Method):
     name, title = "qda", "QDA"
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
-        if sample.sizes.min() <= sample.shape[1]:
-            return StandIns(LDA().fit(sample, counts), len(counts))
-        normals = _normals(sample, counts)
-        sound = np.all([normal.least_eigenvalue > 0 for normal in normals], axis=0)
-        if sound.all():
-            return QuadraticRules(normals)
-        quadratic = QuadraticRules([normal.take(sound) for normal in normals])
-        linear = StandIns(LDA().fit(sample, counts[~sound]), int((~sound).sum()))
-        parts = [(np.flatnonzero(sound), quadratic), (np.flatnonzero(~sound), linear)]
-        return Assorted([(where, rules) for where, rules in parts if len(where)])
-
-    def fit_whole(self, sample: Sample) -> Fit:
-        self.check(sample)
-        return super().fit_whole(sample)
+        """LDA stands in for the resamples in which some group's covariance is singular."""
+        singular = np.ones(len(counts), dtype=bool)
+        parts: list[tuple[Array, Rules]] = []
+        if sample.sizes.min() > sample.shape[1]:
+            quadratic, normals = _fit_groups(sample, counts)
+            singular = np.any([normal.least_eigenvalue == 0 for normal in normals], axis=0)
+            if not singular.any():
+                return quadratic
+            if not singular.all():
+                quadratic.forms = quadratic.forms[:, ~singular]
+                parts.append((np.flatnonzero(~singular), quadratic))
+        linear = replace(LDA().fit(sample, counts[singular]), stood_in=True)
+        return Assorted([*parts, (np.flatnonzero(singular), linear)])
 
     def check(self, sample: Sample) -> None:
         p = sample.shape[1]
@@ -142,9 +115,8 @@ class QDA(Method):
         n, p = sample.shape
         if sample.units.clustered or sample.sizes.min() <= p + 1:
             return super().left_out(sample)
-        normals = _normals(sample, sample.whole)
-        log_odds = QuadraticRules(normals).log_odds(sample.x)[:, 0]
-        trusted = np.empty(n, dtype=bool)
+        rules, normals = _fit_groups(sample, sample.whole)
+        log_odds, trusted = rules.log_odds(sample.x)[:, 0], np.empty(n, dtype=bool)
         for k, (normal, rows) in enumerate(zip(normals, sample.spans, strict=True)):
             m, peak = sample.sizes[k], normal.peaks[0]
             a, h = m / (m - 1), 2 * (peak - log_odds[k, rows]) / (m - 1)
@@ -166,6 +138,7 @@ class QDA(Method):
         return float(sample.shape[1] * len(sample.x) / sample.sizes.min())
 
 
-def _normals(sample: Sample, counts: Array) -> list[Normal]:
+def _fit_groups(sample: Sample, counts: Array) -> tuple[QuadraticRules, list[Normal]]:
     groups = zip(sample.each_group, sample.spans, sample.priors, strict=True)
-    return [Normal.of(group, counts[:, span], prior) for group, span, prior in groups]
+    normals = [Normal.of(group, counts[:, span], prior) for group, span, prior in groups]
+    return QuadraticRules(sample.typical, np.array([each.forms for each in normals])), normals

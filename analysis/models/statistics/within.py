@@ -7,7 +7,7 @@ from scipy import special
 
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
-from analysis.models.covariance.inverse import Standardised
+from analysis.models.covariance.inverse import separating_gap
 from analysis.models.covariance.pooled import whole_moments
 from analysis.models.covariance.stacks import SINGULAR
 from analysis.models.model import Model
@@ -33,14 +33,14 @@ class Spread(NamedTuple):
             needed = p + len(used.sizes)
             raise Undefined(f"{p:,} predictors need at least {needed:,} rows, and there are {n:,}")
         require_invertible_size(p)
-        standard = Standardised(whole_moments(used))
-        spectrum = standard.correlation.spectrum
+        moments = whole_moments(used)
+        spectrum = moments.correlation.spectrum
         variances, vectors = spectrum.values[0], spectrum.vectors[0]
         varies = variances >= SINGULAR
-        whitening = standard.scale.T * vectors[:, varies] / np.sqrt(variances[varies])
+        whitening = moments.scale.T * vectors[:, varies] / np.sqrt(variances[varies])
         loadings = np.square(vectors[:, ~varies]).sum(axis=1)
-        dependent = standard.varies[0] & (loadings > LEAST_LOADING)
-        return cls(whitening, dependent, bool(standard.separating_gap(spectrum)[0] > LEAST_GAP**2))
+        dependent = moments.varies[0] & (loadings > LEAST_LOADING)
+        return cls(whitening, dependent, bool(separating_gap(moments, spectrum)[0] > LEAST_GAP**2))
 
 
 def require_invertible_size(p: int) -> None:

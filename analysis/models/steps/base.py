@@ -4,7 +4,7 @@ A step either puts predictors on another scale, or keeps a subset of them.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -80,18 +80,26 @@ class FittedStep:
 
     def prepare(self, sample: Sample) -> Sample:
         """Return the sample as the next step sees it."""
-        names = self.rename(sample.names) if sample.named else sample.names
-        return replace(sample, x=self.rescale(sample.x), names=names)
+        return replace(sample, x=self.rescale(sample.x), names=self.rename(sample.names))
 
 
+@dataclass(eq=False)
 class Subset(FittedStep):
-    """The columns that a step keeps. Only a fit to the whole sample needs words for them."""
+    """The columns that a step keeps. Only a fit to the whole sample needs the words for them."""
 
     why_no_tests = "the predictors were selected for how well they separate these very rows"
-    entries: pd.DataFrame | None = None  # the moves of the search that found them
 
-    def __init__(self, ranked: Array) -> None:
-        self.ranked, self.columns = ranked, np.sort(ranked)
+    ranked: Array  # strongest first
+    phrase: str = ""
+    sentence: str = ""  # of the Methods paragraph, with {names} where those are to be listed
+    names: list[Any] = field(default_factory=list)
+    moves: pd.DataFrame | None = None  # of the search that found the columns
+
+    def __post_init__(self) -> None:
+        self.columns = np.sort(self.ranked)
+
+    def describe(self, listing: Listing) -> str:
+        return self.sentence.format(names=listing(self.names) or "no predictor")
 
     def prepare(self, sample: Sample) -> Sample:
         return sample.on_columns(self.columns)

@@ -79,6 +79,8 @@ class FittedLogs(FittedStep):
         return ((x < 0) | ((x == 0) & ~self.has_zeros)) & (self.zeros > 0)
 
     def rename(self, names: pd.Index) -> pd.Index:
+        if isinstance(names, pd.RangeIndex):  # the predictors have no names
+            return names
         renamed = list(names)
         for j in np.flatnonzero(self.zeros):
             zero = f", 0 as {self.zeros[j]:.12g}" if self.has_zeros[j] else ""

@@ -33,9 +33,7 @@ class Pipeline(Method):
         self.name, self.tried_by_best = self.rest.name, self.rest.tried_by_best
         self.title = with_step(self.rest.full_title, self.step.phrase)
         self.choice_variance = max(self.step.choice_variance, self.rest.choice_variance)
-
-    def fit(self, sample: Sample, counts: Array) -> Rules:
-        return next(self.fit_several([self], sample, counts))
+        self.needs_balanced_folds = self.rest.needs_balanced_folds and not self.step.keeps_subset
 
     @staticmethod
     def fit_several(methods: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Rules]:
@@ -52,7 +50,8 @@ class Pipeline(Method):
             fit = _fit_subset(step, self.rest, sample)
         else:
             fit = self.rest.fit_whole(step.prepare(sample))
-        return replace(fit, steps=(step, *fit.steps))
+        title = with_step(fit.title, step.phrase)
+        return replace(fit, title=title, fitted_steps=(step, *fit.fitted_steps))
 
     def check(self, sample: Sample) -> None:
         if not self.step.keeps_subset:
@@ -74,38 +73,30 @@ class Pipeline(Method):
     def effective_predictors(self, sample: Sample) -> float:
         return self.rest.effective_predictors(sample)
 
-    def needs_balanced_folds(self, sample: Sample) -> bool:
-        return not self.step.keeps_subset and self.rest.needs_balanced_folds(sample)
 
-
-@dataclass(frozen=True, eq=False)
 class RulesAfter(Rules):
-    """Rules that see each row after a fitted step."""
+    """Rules for p columns, which they see after a fitted step."""
 
-    step: FittedStep
-    rules: Rules
-    uses: Array | int  # how many of the rules use each column of a subset
+    def __init__(self, step: FittedStep, rules: Rules, p: int, uses: Array | int) -> None:
+        """`uses` says how many of the rules use each column of a subset."""
+        self.step, self.rules, self.times_selected = step, rules, rules.times_selected
+        self.stood_in, self.n_dropped = rules.stood_in, rules.n_dropped
+        if isinstance(step, Subset):  # a later subset, if there is one, has the last word
+            times = rules.times_selected if np.any(rules.times_selected) else uses
+            self.times_selected = np.zeros(p)
+            self.times_selected[step.columns] = times
 
     def log_odds(self, x: Array) -> Array:
         if isinstance(self.step, Subset):
             return self.rules.log_odds(x.take(self.step.columns, axis=-1))
         return self.rules.log_odds(self.step.rescale(x))
 
-    def stand_ins(self) -> Array:
-        return self.rules.stand_ins()
-
-    def times_selected(self, p: int) -> Array:
-        if not isinstance(self.step, Subset):
-            return self.rules.times_selected(p)
-        times, later = np.zeros(p), self.rules.times_selected(len(self.step.columns))
-        times[self.step.columns] = later if later.any() else self.uses
-        return times
-
 
 def _fit_after(
     outcomes: Outcomes, methods: Sequence[Method], sample: Sample, counts: Array
 ) -> Sequence[Rules]:
     """Fit each method after a step. Resamples in which the step came out alike share a call."""
+    p = sample.shape[1]
     subsets = [step.columns for _, step in outcomes if isinstance(step, Subset)]
     if len(subsets) > 1 and all(isinstance(each, Linear) for each in methods):
         # Subsets that mostly overlap share one call too, on all the columns that any of them keeps.
@@ -115,41 +106,40 @@ def _fit_after(
             for (where, _), columns in zip(outcomes, subsets, strict=True):
                 kept[where[:, None], union.columns.searchsorted(columns)] = True
             together = Linear.fit_several(methods, union.prepare(sample), counts, kept)
-            return [RulesAfter(union, rules, kept.sum(axis=0)) for rules in together]
+            return [RulesAfter(union, rules, p, kept.sum(axis=0)) for rules in together]
 
-    found = [Assorted([]) for _ in methods]
+    parts: list[list[tuple[Array, Rules]]] = [[] for _ in methods]
     for where, step in outcomes:
         if isinstance(step, Subset) and not len(step.columns):
-            fitted = [LDA().fit(_blank(sample), counts[where])] * len(methods)
+            fitted = [replace(LDA().fit(_blank(sample), counts[where]), n_dropped=0)] * len(methods)
         else:
             each_method = fit_all(methods, step.prepare(sample), counts[where])
-            fitted = [RulesAfter(step, rules, len(where)) for rules in each_method]
-        for assorted, rules in zip(found, fitted, strict=True):
-            assorted.parts.append((where, rules))
-    return found
+            fitted = [RulesAfter(step, rules, p, len(where)) for rules in each_method]
+        for own, rules in zip(parts, fitted, strict=True):
+            own.append((where, rules))
+    return [Assorted(own) for own in parts]
 
 
 def _fit_subset(step: Subset, method: Method, sample: Sample) -> Fit:
     """Fit the whole sample on a subset, as a rule for all the columns with 0 for the others."""
     if not len(step.columns):
-        return replace(LDA().fit_whole(_blank(sample)), selected=step.ranked, entries=step.entries)
+        return replace(LDA().fit_whole(_blank(sample)), ranked=step.ranked, steps=step.moves)
     fit = method.fit_whole(step.prepare(sample))
-    if fit.selected is None:
-        fit = replace(fit, selected=step.ranked, entries=step.entries)
+    if fit.ranked is None:
+        fit = replace(fit, ranked=step.ranked, steps=step.moves)
     else:
-        fit = replace(fit, selected=step.columns[fit.selected])
+        fit = replace(fit, ranked=step.columns[fit.ranked])
     if fit.functions is not None:
         functions = np.zeros((len(sample.sizes), sample.shape[1] + 1))
         functions[:, [*step.columns, -1]] = fit.functions
         fit = replace(fit, functions=functions)
     if not isinstance(fit.rules, LinearRules):
-        return replace(fit, rules=RulesAfter(step, fit.rules, 1))
+        return replace(fit, rules=RulesAfter(step, fit.rules, sample.shape[1], 1))
     means = (sample.centres - sample.origin)[None]
     weights = np.zeros_like(means)
     weights[:, :, step.columns] = fit.rules.weights
-    return replace(
-        fit, rules=replace(fit.rules, origin=sample.origin, weights=weights, means=means)
-    )
+    rules = replace(fit.rules, origin=sample.origin, weights=weights, means=means)
+    return replace(fit, rules=rules)
 
 
 def _blank(sample: Sample) -> Sample:

@@ -10,7 +10,7 @@ from analysis.errors import InputError
 from analysis.models.arguments import is_count
 from analysis.models.arrays import Array, equal_rows
 from analysis.models.sample import Sample
-from analysis.models.steps.base import SUBSET_VARIANCE, Listing, Outcomes, Step, Subset
+from analysis.models.steps.base import SUBSET_VARIANCE, Outcomes, Step, Subset
 from analysis.models.steps.stepwise import Scatter
 from analysis.reading.text import counted
 
@@ -50,23 +50,14 @@ class Screening(Step):
 
     def fit_whole(self, sample: Sample) -> Subset:
         shares = _explained_shares(sample, sample.whole)[0]
-        ranked = np.argsort(-shares, kind="stable")[: self.count]
-        return Screened(ranked, self.phrase, sample.shape[1])
+        sentence = (
+            f"Of the {len(shares):,} predictors, we kept the {self.count:,} with the largest *F* "
+            "in a one-way analysis of variance (Dudoit, Fridlyand and Speed 2002)."
+        )
+        return Subset(np.argsort(-shares, kind="stable")[: self.count], self.phrase, sentence)
 
     def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
         return 2 * p * (n + 50 * groups), self.count
-
-
-class Screened(Subset):
-    def __init__(self, ranked: Array, phrase: str, out_of: int) -> None:
-        super().__init__(ranked)
-        self.phrase, self.out_of = phrase, out_of
-
-    def describe(self, listing: Listing) -> str:
-        return (
-            f"Of the {self.out_of:,} predictors, we kept the {len(self.ranked):,} with the largest "
-            "*F* in a one-way analysis of variance (Dudoit, Fridlyand and Speed 2002)."
-        )
 
 
 def _explained_shares(sample: Sample, counts: Array) -> Array:

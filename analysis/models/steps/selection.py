@@ -12,10 +12,15 @@ from analysis.models.arguments import is_count
 from analysis.models.arrays import Array, equal_rows
 from analysis.models.sample import Sample, Terms
 from analysis.models.steps import stepwise
-from analysis.models.steps.base import SUBSET_VARIANCE, Listing, Outcomes, Step, Subset
+from analysis.models.steps.base import SUBSET_VARIANCE, Outcomes, Step, Subset
 from analysis.reading.text import counted
 
 SELECT_COUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)  # the numbers that `best` tries
+FORWARD = "Forward selection by Wilks' lambda (Wilks 1932) kept {names}."
+STEPWISE = (
+    f"Stepwise selection by Wilks' lambda (Wilks 1932; *F* to enter {stepwise.F_TO_ENTER}, and to "
+    f"remove {stepwise.F_TO_REMOVE}) kept {{names}}."
+)
 
 
 @dataclass
@@ -46,7 +51,7 @@ class Selection(Step):
     @staticmethod
     def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
         """They all enter a number of terms, or are all stepwise, so one search serves for each."""
-        moves = max(steps, key=lambda step: step.count or 0).search(sample, counts)
+        moves = stepwise.search(sample, counts, max(step.count or 0 for step in steps) or None)
         for step in steps:
             inside = np.zeros((len(counts), len(sample.terms)), dtype=bool)
             for move in moves[: step.count]:
@@ -55,13 +60,24 @@ class Selection(Step):
             columns = inside[:, sample.terms.of_column]
             yield [(rows, Subset(np.flatnonzero(columns[rows[0]]))) for rows in equal_rows(inside)]
 
-    def fit_whole(self, sample: Sample) -> "Selected":
-        return Selected(self.search(sample, sample.whole), sample, self.count is None)
-
-    def search(self, sample: Sample, counts: Array) -> list[stepwise.Move]:
-        if self.count is None:
-            return stepwise.both_ways(sample, counts)
-        return stepwise.forward(sample, counts, self.count)
+    def fit_whole(self, sample: Sample) -> Subset:
+        terms, groups = sample.terms, len(sample.sizes)
+        inside: list[int] = []
+        table, wilks = [], 1.0
+        for [term], [entered], [ratio] in stepwise.search(sample, sample.whole, self.count):
+            others = [each for each in inside if each != term]
+            inside, wilks = ([*others, term], wilks * ratio) if entered else (others, wilks / ratio)
+            freedom = sample.freedom - terms.widths[others].sum()
+            f, _ = stepwise.rao_f(np.log(ratio), terms.widths[term], groups - 1, freedom)
+            table.append((terms.names[term], "entered" if entered else "removed", wilks, f))
+        index = pd.RangeIndex(1, len(table) + 1, name="step")
+        return Subset(
+            ranked=np.array([j for term in inside for j in terms.columns(term)], dtype=int),
+            phrase=counted(len(inside), "selected predictor"),
+            sentence=FORWARD if self.count else STEPWISE,
+            names=[terms.names[term] for term in inside],
+            moves=pd.DataFrame(table, index, ["predictor", "action", "Wilks' lambda", "F"]),
+        )
 
     def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
         moves = min(self.count or max(len(self.terms) // 4, 10), len(self.terms), n)
@@ -69,37 +85,3 @@ class Selection(Step):
         text_blocks = float((self.terms.widths**3).sum())
         each_move = 60 * p * (columns + groups + 10) + 40 * n + text_blocks
         return (moves + 3) * each_move + (columns + 3) * n * p, columns
-
-
-class Selected(Subset):
-    """The outcome of a search on the whole sample. `entries` has a row for each of its moves."""
-
-    def __init__(self, moves: list[stepwise.Move], sample: Sample, both_ways: bool) -> None:
-        inside: list[int] = []
-        for move in moves:
-            if move.entered[0]:
-                inside.append(move.term[0])
-            else:
-                inside.remove(move.term[0])
-        columns = [column for term in inside for column in sample.terms.columns(term)]
-        super().__init__(np.array(columns, dtype=int))
-        self.both_ways, self.phrase = both_ways, counted(len(inside), "selected predictor")
-        self.names = [sample.terms.names[term] for term in inside]
-
-        changes = [move.ratio[0] if move.entered[0] else 1 / move.ratio[0] for move in moves]
-        entries = {
-            "predictor": [sample.terms.names[move.term[0]] for move in moves],
-            "action": ["entered" if move.entered[0] else "removed" for move in moves],
-            "Wilks' lambda": np.cumprod(changes),
-            "F": np.array([move.f[0] for move in moves]),
-        }
-        self.entries = pd.DataFrame(entries, pd.RangeIndex(1, len(moves) + 1, name="step"))
-
-    def describe(self, listing: Listing) -> str:
-        how = "Forward selection by Wilks' lambda (Wilks 1932)"
-        if self.both_ways:
-            how = (
-                f"Stepwise selection by Wilks' lambda (Wilks 1932; *F* to enter "
-                f"{stepwise.F_TO_ENTER}, and to remove {stepwise.F_TO_REMOVE})"
-            )
-        return f"{how} kept {listing(self.names) or 'no predictor'}."

@@ -1,11 +1,17 @@
 """Choosing predictors by Wilks' lambda, in many resamples at once.
 
 With W the within-group scatter, and D the groups' deviations times the root of their sizes, a set S
-of predictors has lambda = 1 / det(G), where G = I + D_S W_SS^-1 D_S'. A step needs only the rows of
+of predictors has lambda = 1 / det(G), where G = I + D_S W_SS^-1 D_S'. For the columns t of a term,
+
+    M = W_tt - W_tS W_SS^-1 W_St  and  E = D_t - D_S W_SS^-1 W_St
+
+are what is left of W and D after a regression on S. Entering the term multiplies det(G) by
+det(I + G^-1 E M^-1 E'). So does removing a term that is in, if its own W_tt and D_t count as 0, and
+its W_St as columns of the identity, as in the sweep operator. A move thus needs only the rows of
 W for the predictors that are in, never the whole matrix.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,41 +26,28 @@ SATURATED = 1e12  # a column that adds this to G leaves later steps nothing but 
 NONE = -1  # stands for no term, or no column
 
 
-@dataclass(frozen=True, eq=False)
-class Move:
+class Move(NamedTuple):
     """The term that each of B resamples entered or removed at one step of the search."""
 
     term: Array  # (B,) the term that moved, or NONE
     entered: Array  # (B,) else it was removed
     ratio: Array  # (B,) lambda with the term, over lambda without it
-    f: Array  # (B,)
 
 
-def forward(sample: Sample, counts: Array, n_steps: int) -> list[Move]:
-    """Enter the term that lowers lambda most, so many times or until none can enter."""
-    search, moves = _Search(sample, counts, REDUNDANT), []
-    for _ in range(n_steps):
-        move = search.best_entry()
-        if (move.term == NONE).all():
+def search(sample: Sample, counts: Array, n_terms: int | None) -> list[Move]:
+    """Enter the term that lowers lambda most, until so many are in or none can enter.
+
+    Without a number the search is stepwise. It removes the weakest term if its F is small, and
+    otherwise enters the best of those whose F is large.
+    """
+    state = _Search(sample, counts, both_ways=n_terms is None)
+    moves: list[Move] = []
+    for _ in range(n_terms or 2 * len(sample.terms)):
+        if moves:
+            state.take(moves[-1])
+        if ((move := state.next_move()).term == NONE).all():
             break
         moves.append(move)
-        if len(moves) < n_steps:
-            search.take(move)
-    return moves
-
-
-def both_ways(sample: Sample, counts: Array) -> list[Move]:
-    """Remove the weakest term if its F is small; otherwise enter the best if its F is large."""
-    search, moves = _Search(sample, counts, TOLERANCE), []
-    for _ in range(2 * len(sample.terms)):
-        out, into = search.weakest(), search.best_entry(F_TO_ENTER)
-        leaving = out.f <= F_TO_REMOVE
-        term = np.where(leaving, out.term, into.term)
-        if (term == NONE).all():
-            break
-        ratio, f = np.where(leaving, [out.ratio, out.f], [into.ratio, into.f])
-        moves.append(Move(term, ~leaving, ratio, f))
-        search.take(moves[-1])
     return moves
 
 
@@ -118,8 +111,8 @@ class _Search:
     An empty slot holds NONE, and a row of zeros.
     """
 
-    def __init__(self, sample: Sample, counts: Array, tolerance: float) -> None:
-        self.sample, self.tolerance, self.scatter = sample, tolerance, Scatter(sample, counts)
+    def __init__(self, sample: Sample, counts: Array, both_ways: bool) -> None:
+        self.sample, self.both_ways, self.scatter = sample, both_ways, Scatter(sample, counts)
         self.widths, self.firsts = sample.terms.widths, sample.terms.firsts
         texts = {t: sample.terms.columns(t) for t in np.flatnonzero(self.widths > 1).tolist()}
         self.blocks = {t: self.scatter.text_rows(own, own) for t, own in texts.items()}
@@ -128,14 +121,11 @@ class _Search:
         self.inside = np.zeros((len(counts), len(self.widths)), dtype=bool)
         self.slots = np.full((len(counts), 1), NONE)
         self.rows = np.zeros((len(counts), 1, sample.shape[1]))
-        self._solve()
 
     def take(self, move: Move) -> None:
         moved = move.term != NONE
         self.inside[moved, move.term[moved]] = move.entered[moved]
-        leaving = (self.slots != NONE) & (
-            self.sample.terms.of_column[self.slots] == move.term[:, None]
-        )
+        leaving = self.sample.terms.of_column[self.slots] == move.term[:, None]
         self.slots[leaving], self.rows[leaving] = NONE, 0
         entering = moved & move.entered
         columns = self.firsts[move.term]
@@ -145,82 +135,67 @@ class _Search:
             which, own = entering & (move.term == term), self.sample.terms.columns(term)
             rows = self.scatter.text_rows(own, np.arange(self.sample.shape[1]))
             self._enter(which, own, rows[which])
-        self._solve()
 
-    def best_entry(self, least_f: float = 0) -> Move:
-        """Find the term that would lower lambda most, of those with at least this F to enter."""
-        ratios, allowed = self._entries()
-        freedom, room = self.freedom[:, None], self.room - (self.slots != NONE).sum(axis=1)
-        allowed &= ~self.inside & (self.widths <= room[:, None])
-        if least_f:
-            allowed &= self._f(ratios, self.widths, freedom) >= least_f
+    def next_move(self) -> Move:
+        growth, allowed = self._assess()
+        n_columns = (self.slots != NONE).sum(axis=1, keepdims=True)
+        allowed &= ~self.inside & (self.widths <= self.room[:, None] - n_columns)
+        ratios = np.where(self.inside, np.clip(growth, 1e-300, 1), 1 / np.maximum(growth, 1))
+        weakest = np.full(len(ratios), NONE)
+        if self.both_ways:
+            groups, cases = len(self.sample.sizes), self.scatter.sizes.sum(axis=1)
+            freedom = cases - groups - n_columns + self.widths * self.inside
+            f, _ = rao_f(np.log(ratios), self.widths, groups - 1, freedom)
+            allowed &= f >= F_TO_ENTER
+            f[~self.inside] = np.inf
+            weakest = np.where(f.min(axis=1) <= F_TO_REMOVE, f.argmin(axis=1), NONE)
         # Equal lambdas go to the earlier column, whatever the rounding.
         ranked = np.where(allowed, ratios, np.inf)
-        term = (ranked <= ranked.min(axis=1, keepdims=True) * (1 + 1e-10)).argmax(axis=1)
-        ratio, possible = ratios[self.resamples, term], allowed[self.resamples, term]
-        f = self._f(ratio, self.widths[term], self.freedom)
-        return Move(np.where(possible, term, NONE), possible, ratio, f)
+        best = (ranked <= ranked.min(axis=1, keepdims=True) * (1 + 1e-10)).argmax(axis=1)
+        term = np.where((weakest == NONE) & allowed.any(axis=1), best, weakest)
+        return Move(term, weakest == NONE, ratios[self.resamples, term])
 
-    def _entries(self) -> tuple[Array, Array]:
-        """Return the factor (B, T) by which each term would multiply lambda, and if it may enter.
+    def _assess(self) -> tuple[Array, Array]:
+        """Return the factor (B, T) by which each term would change det(G), and if it may enter."""
+        scatter, used = self.scatter, self.slots != NONE
+        outside = ~self.inside.take(self.sample.terms.of_column, axis=1)
+        slotted = self.resamples[:, None], slice(None), self.slots
+        within = self.rows[slotted] * used[:, :, None]
+        diagonals(within)[~used] = 1
+        inverse, between = inverses(within), scatter.between[slotted] * used[:, :, None]
+        solved = inverse @ between  # W_SS^-1 D_S' (B, s, K)
+        inverse_g = np.linalg.inv(np.eye(between.shape[2]) + between.mT @ solved)
 
-        Both depend on what is left of a column once it is regressed on those that are in.
-        """
-        scatter = self.scatter
-        slopes = self.inverse @ self.rows  # (B, s, p)
-        residual = scatter.variances - np.einsum("bsj,bsj->bj", slopes, self.rows)
-        gaps = scatter.between - self.solved.mT @ self.rows  # (B, K, p)
-        weighed = self.inverse_g @ gaps
-        tolerable = (residual > self.tolerance * scatter.variances) & (scatter.scale > 0)
-        inflation = reciprocal(residual, tolerable)
-        if self.tolerance > REDUNDANT:
-            tolerable &= self._spare_tolerances(slopes, inflation)
-        tolerable &= np.einsum("bkj,bkj->bj", gaps, gaps) * inflation < SATURATED
-        gain = np.einsum("bkj,bkj->bj", weighed, gaps) * inflation
-        ratios, allowed = 1 / (1 + gain[:, self.firsts]), tolerable[:, self.firsts]
+        rows = self.rows * outside[:, None]
+        rows[*np.nonzero(used), self.slots[used]] = 1
+        slopes = inverse @ rows  # (B, s, p)
+        left = scatter.variances * outside - np.einsum("bsj,bsj->bj", slopes, rows)  # M's diagonal
+        gaps = scatter.between * outside[:, None] - solved.mT @ rows  # E (B, K, p)
+        weighed = inverse_g @ gaps
 
+        tolerance = TOLERANCE if self.both_ways else REDUNDANT
+        allowed = (left > tolerance * scatter.variances) & (scatter.scale > 0)
+        inflation = reciprocal(left, allowed | ~outside)
+        allowed &= np.einsum("bkj,bkj->bj", gaps, gaps) * inflation < SATURATED
+        growth = 1 + np.einsum("bkj,bkj->bj", weighed, gaps) * inflation
+        growth, allowed = growth.take(self.firsts, axis=1), allowed.take(self.firsts, axis=1)
         for term, block in self.blocks.items():
-            if self.inside[:, term].all():
-                continue
-            own = self.sample.terms.columns(term)
-            partial = block - self.rows[:, :, own].mT @ slopes[:, :, own]
-            diagonals(partial)[self.inside[:, term]] = 1  # nothing is left of a term that is in
-            change = np.nan_to_num(weighed[:, :, own] @ inverses(partial) @ gaps[:, :, own].mT)
-            ratios[:, term] = 1 / np.maximum(np.linalg.det(np.eye(gaps.shape[1]) + change), 1)
-            allowed[:, term] = scatter.scale[:, own].any(axis=1)
-        return ratios, allowed
+            if self.both_ways or not self.inside[:, term].all():
+                own = self.sample.terms.columns(term)
+                m = block * outside[:, own, None] - rows[:, :, own].mT @ slopes[:, :, own]
+                change = np.nan_to_num(weighed[:, :, own] @ inverses(m) @ gaps[:, :, own].mT)
+                growth[:, term] = np.linalg.det(np.eye(gaps.shape[1]) + change)
+                allowed[:, term] = scatter.scale[:, own].any(axis=1)
 
-    def _spare_tolerances(self, slopes: Array, inflation: Array) -> Array:
-        """Flag the columns (B, p) whose entry would leave those that are in their tolerance."""
-        before, limit = diagonals(self.inverse) * self.guarded, 1 / self.tolerance
-        # The sum of the rises bounds the largest, and nearly always settles it.
-        rises = np.einsum("bsj,bsj,bs->bj", slopes, slopes, self.guarded) * inflation
-        safe = before.max(axis=1, keepdims=True) + rises < limit
-        b, j = np.nonzero(~safe)
-        after = before[b] + slopes[b, :, j] ** 2 * self.guarded[b] * inflation[b, j, None]
-        safe[b, j] = after.max(axis=1) < limit
-        return safe
-
-    def weakest(self) -> Move:
-        """Find the term with the smallest F to remove. That F is infinite if no term is in."""
-        groups = len(self.sample.sizes)
-        terms = np.where(self.slots == NONE, NONE, self.sample.terms.of_column[self.slots])
-        weighed = self.solved @ self.inverse_g
-        ratios = 1 - (weighed * self.solved).sum(axis=2) / diagonals(self.inverse)
-        for term in self.blocks:
-            own = terms == term
-            block = self.inverse * own[:, None] * own[:, :, None]
-            diagonals(block)[~own] = 1
-            change = weighed.mT @ inverses(block) @ (self.solved * own[:, :, None])
-            ratios = np.where(own, np.linalg.det(np.eye(groups) - change)[:, None], ratios)
-        ratios, widths = np.clip(ratios, 1e-300, 1), self.widths[terms]
-        f = self._f(ratios, widths, self.freedom[:, None] + widths)
-        f[terms == NONE] = np.inf
-        chosen = self.resamples, f.argmin(axis=1)
-        return Move(terms[chosen], np.zeros(len(f), dtype=bool), ratios[chosen], f[chosen])
-
-    def _f(self, ratios: Array, widths: Array, freedom: Array) -> Array:
-        return rao_f(np.log(ratios), widths, len(self.sample.sizes) - 1, freedom)[0]
+        if self.both_ways:
+            # The columns that are in must keep their tolerance too. Entering column j raises the
+            # inverse's diagonal by slopes^2 / M_jj, which must fit into the room that is spare.
+            guarded = diagonals(within) * (scatter.ridge[slotted[0], self.slots] == 0)
+            spare = np.maximum(1 / TOLERANCE - guarded * diagonals(inverse), 1e-100)
+            slopes *= slopes
+            slopes *= (guarded / spare)[:, :, None]
+            allowed &= (slopes.max(axis=1) * inflation < 1)[:, self.firsts] | (self.widths > 1)
+        return growth, allowed
 
     def _enter(self, which: Array, columns: Array, rows: Array) -> None:
         """Put q columns and their rows (b, q, p) into empty slots of the b flagged resamples."""
@@ -232,16 +207,3 @@ class _Search:
         slots = (self.slots[which] != NONE).argsort(axis=1, kind="stable")[:, :q]
         empty = self.resamples[which, None], slots
         self.slots[empty], self.rows[empty] = columns, rows
-
-    def _solve(self) -> None:
-        """Compute W_SS^-1, W_SS^-1 D_S' and G^-1 for the columns that are in."""
-        used, slots, scatter = self.slots != NONE, self.slots[:, None], self.scatter
-        within = np.take_along_axis(self.rows, slots, axis=2) * used[:, None]
-        diagonals(within)[~used] = 1
-        between = np.take_along_axis(scatter.between, slots, axis=2) * used[:, None]
-        unridged = np.take_along_axis(scatter.ridge, self.slots, axis=1) == 0
-        self.guarded = diagonals(within) * unridged  # the variances whose tolerance counts
-        self.inverse = np.ascontiguousarray(inverses(within))
-        self.solved = self.inverse @ between.mT  # (B, s, K)
-        self.inverse_g = np.linalg.inv(np.eye(between.shape[1]) + between @ self.solved)
-        self.freedom = scatter.sizes.sum(axis=(1, 2)) - between.shape[1] - used.sum(axis=1)

@@ -106,7 +106,7 @@ def _validation(result: Result) -> list[str]:
         lone = groups(result.lone_groups)
         return [f"No error rate could be estimated, as there was only one {unit.noun} in {lone}."]
     repeated = "with the priors held fixed"
-    if result.model.tuned or result.model.fitted.steps:
+    if result.model.tuned or result.model.fitted_steps:
         repeated += " and every other step and choice repeated in each fit"
     sentences = [f"The error rate was estimated by {_scheme(quoted, unit)}, {repeated}."]
     if unit.members is not None and unit.members is not result.data.clusters:
