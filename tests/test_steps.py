@@ -133,3 +133,25 @@ def test_directions_lost_after_a_step_are_counted(steps):
     indices = [np.resize(np.arange(distinct), 12) for distinct in (12, 6, 5, 4)]
     lost = 0 if "select" in steps else 2  # a selection stops before it loses a direction
     assert bootstrap(X, y, indices=indices, **steps).n_singular == lost
+
+
+def test_best_tries_logs_only_with_methods_that_have_no_components():
+    X = np.random.default_rng(0).lognormal(size=(60, 3))
+    titles = fit(X, np.arange(60) % 2, "best").candidates.index
+    assert [each for each in titles if "logs" in each] == [
+        f"{method} on logs" for method in ("LDA", "shrinkage LDA", "QDA")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "subject"),
+    [
+        ("ab", "All the predictors were"),
+        ("ae", "All the predictors with more than two values were"),
+        ("abd", "All the predictors, except d, were"),
+        ("ade", "The values of a were"),
+    ],
+)
+def test_the_sentence_on_logs_names_no_indicator(columns, subject):
+    frame, y = concentrations()
+    assert fit(frame[list(columns)], y, transform="log").describe(", ".join)[0].startswith(subject)

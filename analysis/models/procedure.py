@@ -113,19 +113,25 @@ def _method(method: Any, sample: Sample, select: int | str | None) -> Method:
 
 
 def _best_candidates(sample: Sample, components: Components, given: dict[str, Any]) -> list[Method]:
-    """Return every method, with and without each step that is worth trying on this sample.
+    """Return every method after the given steps, and some after each other step worth trying.
 
-    A subset costs a fit for each fold and each size, so it is tried with the `auto` method alone,
-    and only where the user has not asked for one.
+    A new scale is tried with the methods that have no components to tune: the others would add
+    many candidates, one of which would win by luck. A subset costs a fit for each fold and each
+    size, so it is tried with the `auto` method alone, and only if the user has not asked for one.
     """
     contenders = [each for each in REGISTRY if each.tried_by_best]
     methods = [variant for each in contenders for variant in each.variants(sample, components)]
-    tried = {name: STEPS[name].worth_trying(sample) for name in STEPS if name not in given}
-    scales = {k: [None, *steps] for k, steps in tried.items() if not STEPS[k].keeps_subset}
-    candidates = _pipelines(given | scales, methods)
-    if not any(STEPS[name].keeps_subset for name in given):
-        for name in (name for name in tried if name not in scales):
-            candidates += _pipelines(given | scales | {name: tried[name]}, [by_shape(sample)])
+    candidates, scales = _pipelines(given, methods), {}
+    has_subset = any(STEPS[name].keeps_subset for name in given)
+    for name, kind in STEPS.items():
+        if name in given or (kind.keeps_subset and has_subset):
+            continue
+        steps = kind.worth_trying(sample)
+        if kind.keeps_subset:
+            candidates += _pipelines(given | scales | {name: steps}, [by_shape(sample)])
+        else:
+            candidates += _pipelines(given | {name: steps}, [m for m in methods if m in contenders])
+            scales[name] = [None, *steps]
     return candidates
 
 

@@ -184,7 +184,7 @@ def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
             kept.append(replace(rules))  # a copy, without what scoring caches
         tally.add(counts, rules)
         lost_direction = model.plain & (rules.n_dropped > model.rules.n_dropped)
-        singular += np.count_nonzero(rules.stood_in | lost_direction)
+        singular += int(np.sum(rules.stood_in | lost_direction))
         selected += rules.times_selected
     shares = None if model.selected is None else pd.Series(selected / len(plan), sample.names)
     return Bootstrap(model, len(plan), plan.redrawn, singular, shares, plan, tally, kept)

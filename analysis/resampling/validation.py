@@ -15,8 +15,8 @@ from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
 
 NEEDS_BALANCE = (
-    "with so many predictors, the rule turns against whichever group has just lost a case, so "
-    "every group loses its share in each fold"
+    "the predictors outnumber the cases or clusters that can be held out, and the rule then turns "
+    "against whichever group has just lost one, so every group loses its share in each fold"
 )
 
 
@@ -139,7 +139,7 @@ class _Fits:
         done, per_repeat = 0, len(self.plan) // self.plan.n_repeats
         for counts in plans.in_steps(self.plan, self.methods):
             for which, rules in enumerate(fit_all(self.methods, self.sample, counts)):
-                self.stand_ins[which] += np.count_nonzero(rules.stood_in)
+                self.stand_ins[which] += int(np.sum(rules.stood_in))
                 self.times_selected[which] += rules.times_selected
                 for fits, rows, log_odds in held_out(rules, self.sample, counts == 0):
                     yield which, (done + fits) // per_repeat, rows, log_odds

@@ -93,7 +93,7 @@ class Subset(FittedStep):
     phrase: str = ""
     sentence: str = ""  # of the Methods paragraph, with {names} where those are to be listed
     names: list[Any] = field(default_factory=list)
-    moves: pd.DataFrame | None = None  # of the search that found the columns
+    moves: Any = None  # a table of the search that found the columns, if one did
 
     def __post_init__(self) -> None:
         self.columns = np.sort(self.ranked)

@@ -53,8 +53,9 @@ class Logs(Step):
         return iter([outcomes] * len(steps))
 
     def fit_whole(self, sample: Sample) -> "FittedLogs":
-        zeros = _zero_values(sample.x) * _measurements(sample)
-        return FittedLogs(zeros, (sample.x == 0).any(axis=0), sample.names)
+        measured = _measurements(sample)
+        zeros = _zero_values(sample.x) * measured
+        return FittedLogs(zeros, (sample.x == 0).any(axis=0), measured, sample.names)
 
     def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
         return 20 * n * p, p
@@ -70,6 +71,7 @@ class FittedLogs(FittedStep):
 
     zeros: Array  # (p,) what a zero counts as, or 0 for a column that stays as it is
     has_zeros: Array  # (p,) in the whole sample
+    measured: Array  # (p,) whether a column has more than two values
     names: pd.Index
 
     def rescale(self, x: Array) -> Array:
@@ -92,10 +94,12 @@ class FittedLogs(FittedStep):
         if not logged.any():
             return "No predictor was log-transformed, since none was a non-negative measurement."
         which = f"The values of {listing(names[logged])}"
-        if logged.all():
+        if logged.mean() > 0.5 or logged[self.measured].all():
             which = "All the predictors"
-        elif logged.mean() > 0.5:
-            which = f"All the predictors but {listing(names[~logged])}"
+            if not self.measured.all():
+                which += " with more than two values"
+            if len(spared := names[self.measured & ~logged]):
+                which += f", except {listing(spared)},"
         text = f"{which} were replaced by their natural logarithms"
         if (with_zeros := logged & self.has_zeros).any():
             return (
