@@ -99,6 +99,13 @@ def test_a_wild_value_is_found_in_a_column_centred_on_zero():
     assert np.flatnonzero(wild(values)).tolist() == [59]
 
 
+def test_rows_in_another_unit_and_the_end_of_a_trail_of_slips_are_wild():
+    lengths = np.random.default_rng(0).normal(25, 4, 300)
+    in_millimetres = np.arange(300) % 3 == 0
+    assert (wild(np.where(in_millimetres, 10, 1) * lengths) == in_millimetres).all()
+    assert wild(np.append(lengths, [50, 80, 100, 120, 140, 310, 340]))[-2:].all()
+
+
 def test_a_group_that_lies_apart_is_not_wild(read):
     assert not read(TABLE.assign(mass=TABLE["mass"] * ([1000] * 25 + [1] * 35))).cautions
 
@@ -111,6 +118,21 @@ def test_a_group_labelled_unknown_holds_cases_to_classify(read):
     assert "categorical = ['group']" in str(data.cautions[0])
     assert "Unknown" in set(read(table, categorical="group").groups)
     assert set(read(TABLE.replace("elm", "unknown")).groups) == {"oak", "unknown"}
+
+
+@pytest.mark.parametrize(
+    "label", ["U", "Unknown sex", "sex unknown", "Undetermined", "not determined", "indet.", "n.d."]
+)
+def test_other_ways_to_say_unknown(read, label):
+    new = f"group,length,depth,mass\n{label},50,12,80\n"
+    data = read(TABLE.assign(group=["M", "F", label, "M", "F", None] * 10), new=new)
+    assert set(data.groups) == {"M", "F"} and data.cases.groups.isna().sum() == 21
+    assert repr(label) in data.cautions[0].fact
+
+
+@pytest.mark.parametrize("labels", ["S T U", "SD ND MN", "stable unstable mixed"])
+def test_groups_that_only_look_unknown(read, labels):
+    assert read(TABLE.assign(group=labels.split() * 20)).groups.nunique() == 3
 
 
 FAULTS = ["<0.5", ">200", "n/q", "1O5", "bdl", "12%", "2,5", -999, "can't say"]

@@ -10,7 +10,8 @@ import numpy as np
 from analysis import advice
 from analysis.reading.cells import Cells, LeftOut, as_text
 from analysis.reading.columns.detached import wild
-from analysis.reading.columns.values import UNKNOWN_GROUP, Column
+from analysis.reading.columns.spellings import unknown_labels
+from analysis.reading.columns.values import Column
 from analysis.reading.files.layout import AMONG_CASES
 from analysis.reading.files.summaries import SUMMARY
 from analysis.reading.text import LISTED, counted, first_few, fold, in_quotes, span
@@ -109,7 +110,7 @@ def cautions(
             title="Values far from the rest.",
         )
     labels = grouping.levels or []
-    unknown = list(filter(UNKNOWN_GROUP.fullmatch, grouping.missing))
+    unknown = sorted(unknown_labels(grouping.missing))
     if "NA" in grouping.missing and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
         unknown.append("NA")  # which may be a label like EU and AS
     if unknown:

@@ -10,7 +10,7 @@ from analysis.reading import notes
 from analysis.reading.cells import Cells
 from analysis.reading.columns import identifiers, spellings
 from analysis.reading.columns.predictors import Predictor, encode
-from analysis.reading.columns.values import UNKNOWN_GROUP, Column, Reader, require_usable
+from analysis.reading.columns.values import Column, Reader, require_usable
 from analysis.reading.rows.gaps import filled
 from analysis.reading.text import fold, in_quotes
 from analysis.reading.training import Training
@@ -141,7 +141,8 @@ def _actual_groups(reader: Reader, table: Cells, groups: pd.Series) -> np.ndarra
     levels = list(map(str, known))
     column = _read_like(Column(str(groups.name), np.empty(0), levels), reader, table)
     words = column.levels or []
-    others = [None if UNKNOWN_GROUP.fullmatch(word) else word for word in words]
+    unknown = spellings.unknown_labels([*words, *levels])
+    others = [None if word in unknown else word for word in words]
     positions = spellings.match(words, levels)
     if any(others) and max(positions) < 0:
         raise InputError(

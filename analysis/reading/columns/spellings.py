@@ -1,4 +1,4 @@
-"""Decide which spellings of a label mean the same."""
+"""Decide which spellings of a label mean the same, and which labels mean "not known"."""
 
 import re
 from collections import defaultdict
@@ -10,6 +10,10 @@ WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,](?:0{0,2}|0{4,}))?|(-?\d\.\d+[eE]\+\d
 GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+")  # aa, a/a, aabb
 SHORT_WORDS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si", "up", "on"}
 TRUTH_VALUES = {"true": "1", "false": "0"}  # programs export a logical column either way
+NOT_KNOWN = re.compile(
+    r"(\w+ )?(un|not )(known|determined|identified|classified|assigned|recorded|labell?ed|sexed)"
+    r"( \w+)?|(unk|undet|indet|n\. ?d|n/d|tbd)\.?"
+)
 SLIP_SHARE = 0.1  # a spelling in no more of its label's rows than this is a slip of the finger
 
 
@@ -40,6 +44,15 @@ def match(words: Iterable[str], known: Iterable[str]) -> list[int]:
         if len(labels) == 1 and not GENOTYPE.fullmatch(key)
     }
     return [exact.get(word, by_key.get(_key(word), -1)) for word in words]
+
+
+def unknown_labels(words: Iterable[str]) -> set[str]:
+    """Return the labels of groups that mean "not known", as U does beside M and F."""
+    folded = {word: fold(word) for word in words}
+    unknown = {word for word in folded if NOT_KNOWN.fullmatch(folded[word])}
+    if {folded[word] for word in folded.keys() - unknown} <= {"m", "f", "male", "female", "u"}:
+        unknown |= {word for word in folded if folded[word] == "u"}
+    return unknown
 
 
 def _spelt_alike(words: Iterable[str]) -> dict[str, list[str]]:

@@ -20,7 +20,6 @@ from analysis.reading.columns.decimals import OTHER, parse
 from analysis.reading.text import NO_LABEL, NO_NUMBER, NOT_DETECTED, first_few, fold, span, tidy
 
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
-UNKNOWN_GROUP = re.compile(r"unknown|unk|unidentified|unclassified|unlabell?ed|unsexed", re.I)
 BELOW_LIMIT = re.compile(r"^(?:<=?|≤) ?(?=[.,]?\d)")
 OPEN_CLASS = re.compile(r"\d+ ?(\+|or more)$")
 MOST_CODES = 5  # more different texts than this are not codes for a missing value
@@ -103,7 +102,7 @@ class Reader:
             gaps |= {word for word in words if fold(word) in declared}
             gaps |= set(compress(words, [fold(spellings.plain(t)) in declared for t in texts]))
         if name == self.group and not literal:
-            unknown = set(filter(UNKNOWN_GROUP.fullmatch, words))
+            unknown = spellings.unknown_labels(set(words) - gaps)
             if len(set(map(fold, set(words) - gaps - unknown))) > 1:  # two groups must remain
                 gaps |= unknown
 
