@@ -20,7 +20,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from analysis import analyse, fit, read_table
-from analysis.display import figures, output, style
+from analysis.display import figures, output, style, tables
 from analysis.results.projection import project
 from analysis.results.sections import (
     checks,
@@ -161,7 +161,23 @@ def test_many_groups_have_labels_that_do_not_collide_and_no_tints(many_groups):
     assert not any(patch.get_fill() for patch in axes.patches) and "two of the 18" in text
 
 
+def test_a_group_that_a_function_passed_over_sets_apart_is_named_and_not_drawn():
+    rows, groups = oracle.uneven(120, 4, 4, shift=2)
+    rows[:, 0] += 1e5 * rows[:, 0].std() * (groups == 1)
+    text, [drawing] = shown(scores.show, analysed(rows, np.array(list("wxyz"))[groups]))
+    assert "leaves out group x." in text and texts(drawing) & set("wxyz") == set("wyz")
+    tints = {to_hex(each.get_facecolor()) for each in drawing.axes[0].patches if each.get_fill()}
+    assert tints == {style.colour(k).lower() for k in (0, 2, 3)}
+
+
 # Tables
+
+
+@pytest.mark.parametrize(("columns", "blocks"), [(11, 1), (12, 2)])
+def test_one_short_column_gets_no_block_of_its_own(columns, blocks):
+    frame = pd.DataFrame(np.full((1, columns), 12_345))
+    outputs, _ = run_code("show()", {"show": partial(tables.table, frame, "")})
+    assert outputs[-1].data["text/html"].count("<table") == blocks
 
 
 def test_the_confusion_of_many_groups_is_a_heat_map_with_its_table_saved(many_groups, folder):
@@ -244,7 +260,26 @@ def test_noise_from_a_few_unlabelled_subjects_seldom_has_a_column_that_gives_the
     assert sum("by itself" in said(rows) for rows in tables) <= 2
 
 
+def test_the_sections_use_the_tables_own_words():
+    random, groups = np.random.default_rng(0), np.arange(120) // 60
+    rows = np.exp(random.normal(size=(120, 3)) + groups[:, None] * [2, 0, 0])
+    frame = pd.DataFrame(rows, columns=["410", "420", "430"])
+    frame = frame.assign(group=groups, nest=[f"n{row // 3}" for row in range(120)])
+    result = analyse(read_table(frame, cluster="nest"), transform="log", n_resamples=20)
+    assert "leave-one-nest-out error of LDA on logs" in shown(predictors.show, result)[0]
+    assert "cluster" not in shown(means.show, result)[0]
+    plain = analyse(read_table(frame, cluster="nest"), n_resamples=20)
+    assert "differ most in column 410." in shown(predictors.headline, plain)[0]
+
+
 # Two groups
+
+
+def test_after_a_choice_the_sensitivity_is_the_procedures():
+    result = analysed(*oracle.uneven(60, 3, shift=1), select="best")
+    found = ((result.model.predict(result.data.features) == 1) & (result.data.groups == 1)).sum()
+    assert shown(thresholds.headline, result)[0].startswith("The procedure finds")
+    assert f"positive rows, it finds {found}." in shown(thresholds.show, result)[0]
 
 
 @pytest.mark.parametrize(("shift", "advised"), [(1.2, True), (4, False)])

@@ -21,8 +21,8 @@ CROSSING_COST = 40  # and so much to keep labels and lines from crossing
 def label_points(axes: Axes, labels: list[tuple[str, Array, str | None]], dots: Array) -> None:
     """Label points, each given as its text, its place, and the colour of a box or None for italics.
 
-    Each label in turn takes a place near its point that is clear of the other labels, and hides
-    few of their lines and of the (m, 2) dots. Call this when the figure has all its parts.
+    Each label in turn takes a place near its point that is clear of the other labels and points,
+    and hides few of their lines and of the (m, 2) dots. Call this when the figure is complete.
     """
     figure: Any = axes.get_figure(root=True)
     axes.autoscale_view()
@@ -32,7 +32,7 @@ def label_points(axes: Axes, labels: list[tuple[str, Array, str | None]], dots: 
     frame = axes.viewLim.transformed(to_points)
     directions = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     boxes = np.empty((0, 2, 2))  # the centre and the half sides of each label that has a place
-    lines = points  # spots along the lines that lead to them, and every labelled point
+    lines = np.empty((0, 2))  # spots along the lines that lead to them
     for (text, xy, colour), point in zip(labels, points, strict=True):
         look: Look = {"ha": "center", "va": "center", "size": 8.5, "zorder": 5}
         look["style"] = "normal" if colour else "italic"
@@ -46,6 +46,7 @@ def label_points(axes: Axes, labels: list[tuple[str, Array, str | None]], dots: 
         places = np.clip(point + offsets, frame.min + room, frame.max - room)
         leaders = np.linspace(point, places, 16, axis=1)
         overlaps = _within(places, boxes[:, 0], boxes[:, 1] + room + MARGIN / 2)
+        overlaps += _within(places, points, room)
         crossings = _within(leaders, boxes[:, 0], boxes[:, 1]).sum(axis=1)
         crossings += _within(places, lines, room)
         cost = DISTANCES.repeat(len(ANGLES)) + HIDING_COST * np.sqrt(_within(places, dots, room))

@@ -16,6 +16,7 @@ from analysis.reading.text import guarded
 
 SHOWN_ROWS, SHOWN_COLUMNS = 30, 24  # about a printed page; the CSV file has any more
 PAGE_WIDTH = 84  # characters that fit across a printed page
+SPARE_WIDTH = 9  # more that the last column may take, rather than stand in a block alone
 WRAPPED_WIDTH = 22  # characters, past which a long name wraps in its cell
 NUMERIC = re.compile(r"([<>] |under |over )?[−+]?\d[\d,.]*(%|e.\d+|%? \(.*|%? to .*)?$|[–∞]$")
 
@@ -149,7 +150,8 @@ def _blocks(frame: pd.DataFrame, columns: list[_Column]) -> str:
     ]
     blocks = [index + columns[:1]]
     for column in columns[1:]:
-        if sum(each.width for each in blocks[-1]) + column.width > PAGE_WIDTH:
+        room = PAGE_WIDTH + SPARE_WIDTH if column is columns[-1] else PAGE_WIDTH
+        if sum(each.width for each in blocks[-1]) + column.width > room:
             blocks.append(index.copy())
         blocks[-1].append(column)
     return "".join(_html(block, len(index), frame.columns.name) for block in blocks)

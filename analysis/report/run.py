@@ -111,7 +111,7 @@ def _print_shortened_commands(page: str) -> None:
     codes = re.findall(r"<code[^>]*>([^<]*)", re.sub("</?span>", "", page))
     for code in dict.fromkeys(map(html.unescape, codes)):
         if (command := advice.in_full(code)) != code:
-            print(f"The report advises this command, and leaves out its folders:\n  {command}")
+            print(f"To rerun as the report suggests, with the files' full paths:\n  {command}")
 
 
 def _recorded(notebooks: Iterable[NotebookNode]) -> dict[str, Any]:

@@ -21,6 +21,7 @@ class Projection(NamedTuple):
     support: Callable[[Array], Array]  # (m, axes) -> (m, K); the largest wins the point
     exact: bool  # whether those regions are the rule's, or only approximate it on these axes
     eigenvalues: pd.Series  # of all the canonical functions, drawn or not
+    remote: Array  # (K,) whether functions that are passed over set each group wholly apart
 
 
 def project(model: Model) -> Projection:
@@ -51,11 +52,15 @@ def _canonical(model: Model) -> Projection:
     mean = (model.sizes @ model.means / model.sizes.sum()).to_frame().T
     constants = model.log_odds(mean).to_numpy()[0] + np.square(hidden).sum(axis=1) / 2
     scores = model.scores(model.features)[axes]
+    passed_over = model.centroids.loc[:, : axes[0]].iloc[:, :-1]
+    remote = np.square(passed_over - passed_over.median()).sum(axis=1).to_numpy() > REMOTE
+    remote &= remote.mean() < 0.5  # if most are far from the middle, none is the exception
+    constants[remote] = -np.finfo(np.float32).max  # so that they win no region
 
     def support(grid: Array) -> Array:
         return grid @ shown.T + constants
 
-    return Projection(scores, shown, support, not hidden.size, model.eigenvalues)
+    return Projection(scores, shown, support, not hidden.size, model.eigenvalues, remote)
 
 
 def _curved(model: Model) -> Projection:
@@ -74,7 +79,9 @@ def _curved(model: Model) -> Projection:
         return refitted.log_odds(grid).to_numpy()
 
     centres, exact = refitted.means.to_numpy(), axes.shape[0] == axes.shape[1]
-    return Projection(scores, centres, support, exact, linear.eigenvalues)
+    return Projection(
+        scores, centres, support, exact, linear.eigenvalues, np.zeros(len(centres), bool)
+    )
 
 
 def _spread_axis(sample: Sample, whitening: Array) -> Array:

@@ -120,5 +120,6 @@ def _outliers(result: Result) -> str:
         return f"No row lies {beyond}."
     rows = by_number(len(far), "One row lies", f"{len(far):,} rows lie")
     furthest = by_number(len(far), "It", "The furthest")
-    return f"""{rows} {beyond}. {furthest} is {name(row_labels.name)}
-    {name(row_labels[far.idxmax()])}, at a Mahalanobis distance of {number(far.max(), 1)}."""
+    by = "" if row_labels.name == "row" else f" (by *{name(row_labels.name)}*)"
+    return f"""{rows} {beyond}. {furthest} is row {name(row_labels[far.idxmax()])}{by}, at a
+    Mahalanobis distance of {number(far.max(), 1)}."""

@@ -9,9 +9,12 @@ from analysis.display.style import GREY, INK, colour, label
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
 from analysis.models.statistics.within import dependent_columns, separators
+from analysis.models.steps.base import Subset
+from analysis.models.steps.pipeline import with_step
+from analysis.reading.text import is_numeral
 from analysis.results.curve import curve_method
 from analysis.results.result import Result
-from analysis.results.sections.phrases import by_number, why_untested
+from analysis.results.sections.phrases import by_number, curve_scheme, why_untested
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
 MOST_SHARES = 15  # besides the chosen predictors, the table of shares lists this many
@@ -28,12 +31,19 @@ def show(result: Result) -> None:
         say("The rule is not shown to beat guessing, so a ranking of predictors may be noise.")
     elif model.steps is None:
         strongest = statistics.variable_tests(model).F.nlargest(3).index
-        say(f"""Taken singly, the groups differ most in {names(strongest)}
+        say(f"""Taken singly, the groups differ most in {_named(strongest)}
         ([appendix A2](#means)).""")
     if model.steps is not None:
         _steps(model.steps)
     _shares(result)
     _curve(result)
+
+
+def _named(columns: pd.Index | list, most: int = 6) -> str:
+    """List predictors. Names that are numbers would be read as counts, so they get a noun."""
+    if all(is_numeral(str(column)) for column in columns):
+        return f"{by_number(len(columns), 'column', 'columns')} {names(columns, most)}"
+    return names(columns, most)
 
 
 def _steps(steps: pd.DataFrame) -> None:
@@ -71,6 +81,8 @@ def _curve(result: Result) -> None:
     if result.curve is None or result.quoted is None:
         return
     method = curve_method(result.model, result.options).full_title
+    for step in result.model.fitted.steps:  # the curve makes its own choice of predictors
+        method = method if isinstance(step, Subset) else with_step(method, step.phrase)
     curve = result.curve
     named = len(curve) <= NAMED_STEPS
     axes = style.canvas(height=3.5 if named else 2.9)
@@ -86,7 +98,7 @@ def _curve(result: Result) -> None:
         axes.locator_params(axis="x", integer=True)
     style.as_percent(axes.yaxis)
     axes.legend()
-    caption = f"""How many predictors are needed? The {result.curve_scheme} error of {method} with
+    caption = f"""How many predictors are needed? The {curve_scheme(result)} error of {method} with
     its 95% interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
     best of several."""
     alt = "A curve of the error against the number of predictors selected, inside a band."
@@ -102,7 +114,7 @@ def headline(result: Result) -> None:
         return  # the strongest predictors of noise look strong too
     elif model.selected is not None:
         text = by_number(len(model.selected), "", "The strongest comes first.")
-        finding(f"The rule keeps {names(model.selected, 5)}.", text, section="predictors")
+        finding(f"The rule keeps {_named(model.selected, 5)}.", text, section="predictors")
     elif len(model.deviations) > 1:
         _strongest(result)
 
@@ -113,8 +125,8 @@ def _strongest(result: Result) -> None:
     strongest = tests.nlargest(3, "F")
     others, text = strongest.index[strongest.P * len(tests) < SIGNIFICANCE][1:], ""
     if len(others) and not why_untested(result):
-        text = f"Taken singly, {names(others)} {by_number(len(others), 'is', 'are')} next."
-    finding(f"The groups differ most in *{name(strongest.index[0])}*.", text, section="predictors")
+        text = f"Taken singly, {_named(others)} {by_number(len(others), 'is', 'are')} next."
+    finding(f"The groups differ most in {_named(strongest.index[:1])}.", text, section="predictors")
 
 
 def give_aways(result: Result) -> None:

@@ -13,6 +13,7 @@ from analysis.models.arrays import Array
 from analysis.models.model import Model
 from analysis.results.projection import Projection, expected_scores, project
 from analysis.results.result import Result
+from analysis.results.sections import phrases
 
 MOST_TINTED = len(style.COLOURS)  # groups; with more, colours repeat and tints would mislead
 MOST_LABELLED = 40  # groups; the labels of more would cover the plot
@@ -59,6 +60,8 @@ def _cautions(result: Result, view: Projection, rows: Array) -> str:
         sentences.append(f"Only two of the {len(view.eigenvalues)} functions are drawn.")
     if view.points.columns[0] != "LD1":
         sentences.append("Earlier ones, which set some groups wholly apart, are passed over.")
+    if len(remote := model.sizes.index[view.remote]):
+        sentences.append(f"For that reason the plot leaves out {phrases.groups(remote)}.")
     if len(rows) < len(view.points):
         sentences.append(f"""The dots are a sample of {len(rows):,} of the {len(view.points):,}
         rows, in the groups' proportions.""")
@@ -99,11 +102,13 @@ def _scatter(
     few = len(model.sizes) <= MOST_TINTED
     share, height, size = (ELLIPSE, 4.8, 4.5) if few else (CROWDED_ELLIPSE, 6, 2.8)
     axes = style.canvas(height=height)
-    for k, key in enumerate(_with_sizes(model)):
+    rows, keys = rows[~view.remote[numbers[rows]]], _with_sizes(model)
+    drawn = np.flatnonzero(~view.remote).tolist()
+    for k in drawn:
         own = points[rows[numbers[rows] == k]]
-        axes.plot(*own.T, label=key, **style.dots(k, markersize=size, alpha=0.65))
+        axes.plot(*own.T, label=keys[k], **style.dots(k, markersize=size, alpha=0.65))
     labels: list[tuple[str, Array, str | None]] = []
-    for k in np.argsort(-model.sizes.to_numpy(), kind="stable")[:MOST_LABELLED]:
+    for k in sorted(drawn, key=lambda k: -model.sizes.iloc[k])[:MOST_LABELLED]:
         covariance, look = np.cov(points[numbers == k].T), {"ec": style.colour(k), "lw": 1.1}
         axes.add_patch(style.ellipse(view.centres[k], covariance, share, **look, zorder=3))
         mark = style.dots(k, alpha=1, markersize=7, markeredgewidth=0.8, markeredgecolor=INK)
@@ -124,7 +129,7 @@ def _scatter(
     label_points(axes, labels, np.vstack([points[rows], shafts]))
     marks = f"""Each row's discriminant scores, and each group's mean, in an ellipse that would hold
     {share:.0%} of a normal group."""
-    if len(model.sizes) > MOST_LABELLED:
+    if len(drawn) > MOST_LABELLED:
         marks += f" Only the {MOST_LABELLED} largest groups are so marked."
     return axes, marks
 

@@ -27,8 +27,13 @@ def show(result: Result) -> None:
     say(f"""A case is called positive, that is of {group(positive)}, when that group's
     posterior probability exceeds {level:g}. To change these, set `positive` and `threshold`.
     {_even_advice(model)}""")
-    caption = f"""The rule as a test, on left-out rows, with 95% intervals. A predictive value is
-    the share of such answers that are right, where {percent(prevalence)} of cases are positive."""
+    if model.choice is not None:
+        say(f"""Each fold made its own choice, so these figures are the procedure's. The printed
+        rule may differ: of its own {model.sizes[positive]:,} positive rows, it finds
+        {model.confusion.loc[positive, positive]:,.0f}.""")
+    caption = f"""{_subject(model)} as a test, on left-out rows. The 95% intervals are the wider
+    ones, but those of the predictive values are standard. A predictive value is the share of such
+    answers that are right, where {percent(prevalence)} of cases are positive."""
     tables.table(measures, caption, percent)
     levels = {*THRESHOLDS, level}
     if not THRESHOLDS[0] <= (even := roc.even_threshold(model)) <= THRESHOLDS[-1]:
@@ -38,6 +43,11 @@ def show(result: Result) -> None:
     formats = dict.fromkeys(["sensitivity", "specificity"], percent)
     tables.table(roc.at_thresholds(quoted, positive, sorted(levels)), caption, formats)
     _roc_figure(result, roc.roc_curve(quoted, positive), measures)
+
+
+def _subject(model: Model) -> str:
+    """Name what was validated. Where a choice is made, the folds may choose other rules."""
+    return "The rule" if model.choice is None else "The procedure"
 
 
 def _even_advice(model: Model) -> str:
@@ -86,6 +96,6 @@ def headline(result: Result) -> None:
     ({area.low:.3f} to {area.high:.3f})."""
     if min(found.value, spared.value) < MOSTLY_MISSED and area.low > 0.5:
         text += f" {_even_advice(model)}"
-    title = f"""The rule finds {percent(found.value)} of {group(positive)} and
+    title = f"""{_subject(model)} finds {percent(found.value)} of {group(positive)} and
     {percent(spared.value)} of {group(negative)}."""
     finding(title, text, section="thresholds")
