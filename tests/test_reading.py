@@ -157,11 +157,6 @@ def test_one_mistyped_number_is_named(read, slip):
         read(one_column(["0.5", "2.25", slip, "3.5", "1.75", "4.5"]))
 
 
-def test_a_comma_typed_for_a_point_before_three_digits_is_named(read):
-    data = read(one_column(["1,234", *(f"{n * n % 37 / 10:.2f}" for n in range(1, 16))]))
-    assert "apart from 1234 (line 2)" in data.cautions[0].fact and "thousands" in data.notes[0]
-
-
 def test_one_comma_does_not_turn_decimals_into_thousands(read):
     with pytest.raises(InputError, match="decimal = "):
         read(one_column(["1.234", "2.345", "1,5", "3.456"]))
@@ -322,13 +317,6 @@ def test_only_a_row_of_units_is_skipped_as_one(read):
     assert read(f"{header}\na,−25.1,−2.9\n{rest}").features.iloc[0].tolist() == [-25.1, -2.9]
     with pytest.raises(InputError, match=r"'<0\.5'"):
         read(f"{header}\na,<0.5,<0.1\n{rest}")
-
-
-def test_na_among_codes_is_a_caution(read):
-    text = "group,x\n" + "".join(f"{g},{i * i}\n" for i, g in enumerate(["AD", "HC", "NA"] * 2))
-    [caution] = read(text).cautions
-    assert "'NA' were taken as cases to classify" in caution.fact
-    assert read(text, categorical="group").groups.nunique() == 3
 
 
 def test_case_can_be_kept(read):

@@ -88,3 +88,11 @@ def test_odd_column_names():
 def test_faulty_frames(table, message):
     with pytest.raises(InputError, match=message):
         read_table(table)
+
+
+def test_an_ordered_group_keeps_its_order():
+    order = ["mild", "unused", "severe", "critical"]
+    groups = pd.Categorical.from_codes([3, 0, 2] * 10, order, ordered=True)
+    data = read_table(FRAME.assign(group=groups))
+    assert data.groups.tolist() == groups.tolist()
+    assert data.groups.cat.categories.tolist() == ["mild", "severe", "critical"]

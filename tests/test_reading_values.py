@@ -222,3 +222,21 @@ def test_statistical_files_take_an_encoding(tmp_path):
     assert "'d¹b'" in read_table(dta).notes[0]
     with pytest.raises(InputError, match="Name its encoding"):
         read_table(xpt)
+
+
+def test_a_lone_thousand_among_small_decimals_is_queried(read):
+    values = [f"{1 + k / 7:.2f}" for k in range(12)]
+    table = pd.DataFrame({"x": [*values[:-1], "1,234"], "group": ["a", "b"] * 6})
+    with pytest.raises(InputError, match="1,234"):
+        read(table)
+    assert (
+        read(table.assign(x=["850.5", "912.25"] * 5 + ["990.5", "1,234"])).features.x.max() == 1234
+    )
+
+
+def test_na_among_two_letter_codes_is_queried(read):
+    table = pd.DataFrame({"x": np.sin(np.arange(12)), "group": ["EU", "NA", "AS"] * 4})
+    with pytest.raises(InputError, match=r"'NA'.*categorical.*missing"):
+        read(table)
+    assert read(table, categorical="group").groups.nunique() == 3
+    assert read(table, missing="NA").groups.nunique() == 2

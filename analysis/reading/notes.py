@@ -1,6 +1,5 @@
 """Tell the user how a table was read: in notes, and in cautions that each become a finding."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -111,8 +110,6 @@ def cautions(
         )
     labels = grouping.levels or []
     unknown = sorted(unknown_labels(grouping.missing))
-    if "NA" in grouping.missing and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
-        unknown.append("NA")  # which may be a label like EU and AS
     if unknown:
         yield Caution(
             f"Rows labelled {in_quotes(unknown)} were taken as cases to classify, not as a group.",

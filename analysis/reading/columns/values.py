@@ -16,7 +16,7 @@ from analysis import advice
 from analysis.errors import InputError
 from analysis.reading.cells import BREAK, Cells, as_text
 from analysis.reading.columns import detached, spellings
-from analysis.reading.columns.decimals import OTHER, parse
+from analysis.reading.columns.decimals import AMBIGUOUS, OTHER, parse
 from analysis.reading.text import NO_LABEL, NO_NUMBER, NOT_DETECTED, first_few, fold, span, tidy
 
 EVERY_COLUMN = "*"  # the key, in `missing`, of texts that mean no value wherever they stand
@@ -24,6 +24,7 @@ BELOW_LIMIT = re.compile(r"^(?:<=?|≤) ?(?=[.,]?\d)")
 OPEN_CLASS = re.compile(r"\d+ ?(\+|or more)$")
 MOST_CODES = 5  # more different texts than this are not codes for a missing value
 MOST_CATEGORIES = 12  # more different cells than this are measurements
+SLIP = 50  # among values this many times smaller, 1,234 is likelier a slip than a thousand
 PURPOSES = {
     "missing": "to read it as missing",
     "numeric": "to keep it as a number",
@@ -113,7 +114,17 @@ class Reader:
         column.missing = [word for word in words if word and word in gaps]
         if len(levels) < len(label_of):
             column.merged = [f"{a!r} as {b!r}" for a, b in label_of.items() if a != b]
+        if "NA" in column.missing and "na" not in declared and self._could_be_a_code(levels):
+            cause = f"which could be a code like {levels[0]!r}, or could mean no value"
+            row = int(np.argmax(codes == words.index("NA")))
+            self.refuse(column, row, cause, categorical=[name], missing={name: ["NA"]})
         return column
+
+    def _could_be_a_code(self, levels: np.ndarray) -> bool:
+        """Tell whether NA may be a label, as beside EU and AS, in the only column that has it."""
+        if not len(levels) or not all(re.fullmatch("[A-Z]{2}", each) for each in levels):
+            return False
+        return sum("\0NA\0" in f"\0{text}\0" for text in self.cells.text_columns.values()) < 2
 
     def numbers(self, name: str, forced: bool = False) -> Column | None:
         """Read numbers. Return None for a column of text, unless `forced`."""
@@ -181,9 +192,14 @@ class Reader:
         column.symbol = statistics.mode(symbols[good].tolist() or [""])
         if column.symbol:
             column.remarks.append(f"Read numbers without the sign {column.symbol}")
-        if any(OTHER[mark] in word for word in compress(words, good)):
-            column.remarks.append(f"Read numbers with {OTHER[mark]!r} between thousands")
         bad = ~gap & ~(good & (symbols == column.symbol))  # also 12% beside 0.12
+        if (grouped := good & [OTHER[mark] in word for word in words]).any():
+            column.remarks.append(f"Read numbers with {OTHER[mark]!r} between thousands")
+            are_ambiguous = all(AMBIGUOUS.match(f"\0{word}\0") for word in compress(words, grouped))
+            limit = SLIP * abs(values[good & ~grouped]).max(initial=0)
+            if are_ambiguous and not self.cells.decimal and abs(values[grouped]).min() > limit > 0:
+                cause = f"where {OTHER[mark]!r} may be a slip, and not stand between thousands"
+                self.refuse(column, int(grouped[codes].argmax()), cause, decimal=mark)
         self._refuse_cells(column, codes, texts, bad, mark)
         return column
 

@@ -15,7 +15,7 @@ import pandas as pd
 from analysis.errors import MAX_CELLS, InputError
 from analysis.reading.cells import BREAK, Cells, as_text
 from analysis.reading.files import layout
-from analysis.reading.text import fold, in_quotes
+from analysis.reading.text import fold, in_quotes, is_numeral
 
 STATISTICAL = {
     ".sav": "read_sav",
@@ -50,6 +50,9 @@ def read_frame(frame: pd.DataFrame, name: str, decimal: str | None) -> Cells:
         cells.columns[each] = _stored(column)
         if isinstance(column.dtype, pd.CategoricalDtype):
             cells.categories.add(each)
+            labels = list(map(as_text, column.cat.categories))
+            if column.cat.ordered and not any(map(is_numeral, labels)):  # the order is their code
+                cells.value_labels[each] = {str(code): text for code, text in enumerate(labels)}
         elif column.dtype.kind in "mM":
             cells.dates.add(each)
     if names_rows and len(titled) > frame.shape[1]:
