@@ -13,8 +13,7 @@ from numpy.testing import assert_allclose
 from analysis import analyse, bootstrap, cross_validate, fit, leave_one_out, read_table
 from analysis.models.procedure import Procedure
 from analysis.resampling import budget
-from analysis.resampling.validation import quote
-from analysis.resampling.validation import LeftOut
+from analysis.resampling.validation import quote, shortcut
 from analysis.studies.populations import Setting
 from analysis.studies.simulation import simulate
 
@@ -101,7 +100,7 @@ def test_a_text_value_used_once_needs_no_refit():
     X, y = oracle.uneven(200, 2)
     levels = np.where(np.arange(200) < 30, np.arange(200) + 3, np.arange(200) % 3)
     X = np.column_stack([X, levels[:, None] == np.arange(1, 33)])
-    assert len(LeftOut(Procedure.of(X, y, "lda", "equal", None)).refits) == 0
+    assert len(shortcut(Procedure.of(X, y, "lda", "equal"))[1]) == 0
 
 
 def test_shrinkage_does_not_hand_a_wide_table_to_its_larger_group():

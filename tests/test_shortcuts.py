@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from analysis import bootstrap, cross_validate, fit, leave_one_out
 from analysis.models.procedure import Procedure
-from analysis.resampling.validation import LeftOut
+from analysis.resampling.validation import shortcut
 
 UNITS = {
     "rows": lambda y: np.arange(len(y)),
@@ -58,10 +58,11 @@ def test_rows_need_no_refit_and_clusters_agree_with_one(kind, method):
     units, priors = UNITS[kind](y), oracle.odd_priors(y)
     if method == "lda":  # nor does a text value that only one unit has
         X = np.column_stack([X, units[:, None] == np.unique(units)[:6]])
-    left_out = LeftOut(Procedure.of(X, y, method, priors, None, clusters=units))
-    assert len(left_out.refits) == (0 if kind == "rows" else len(set(units)))
+    _, refits = shortcut(Procedure.of(X, y, method, priors, clusters=units))
+    assert len(refits) == (0 if kind == "rows" else len(set(units)))
     expected = oracle.held_out(X, y, units, partial(oracle.posterior, priors=priors, method=method))
-    assert_allclose(left_out.finish().posterior, expected, atol=1e-9)
+    found = leave_one_out(X, y, method, priors, clusters=units)
+    assert_allclose(found.posterior, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -24,6 +24,7 @@ class Best(Method):
         """The candidates come simplest first, since the first of those that tie is chosen."""
         self.candidates, self.decision = candidates, decision
         self.choice_variance = max(CHOICE_VARIANCE, *(each.choice_variance for each in candidates))
+        self.separate_covariances = any(each.separate_covariances for each in candidates)
         self.needs_balanced_folds = any(each.needs_balanced_folds for each in candidates)
         names = {candidate.name for candidate in candidates}
         self.name = names.pop() if len(names) == 1 else "best"
@@ -55,9 +56,6 @@ class Best(Method):
         """Candidates of one kind share their slowest part."""
         each = [candidate.work(n, p, groups) for candidate in self.candidates]
         return INNER_FOLDS * (max(each) + sum(each) / 3)
-
-    def effective_predictors(self, sample: Sample) -> float:
-        return max(candidate.effective_predictors(sample) for candidate in self.candidates)
 
     def _mistakes(self, sample: Sample, counts: Array) -> Array:
         """Return each candidate's left-out mistakes in each resample (candidates, B).

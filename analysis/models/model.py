@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from analysis.models.arguments import Priors, match_rows
 from analysis.models.arrays import CACHE_CELLS, Array, chunks
 from analysis.models.decision import Decision, confusion_table, posteriors
 from analysis.models.methods.base import Fit
-from analysis.models.procedure import Components, Options, Procedure
+from analysis.models.procedure import Components, Procedure
 from analysis.models.rules import LinearRules, canonical_functions
 from analysis.models.sample import Sample
 from analysis.models.steps.base import Listing, Subset
@@ -278,7 +278,7 @@ def fit(
     method: Any = "lda",
     priors: Priors = "proportional",
     components: Components = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Model:
     """Fit a rule to predictors X (n, p) and group labels y (n,).
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypedDict
+from typing import Any
 
 from analysis.errors import InputError, Undefined
 from analysis.models.arguments import Priors, is_count, prepare
@@ -20,17 +20,6 @@ FITTING = ("method", "priors", "components", *STEPS, "threshold", "positive")  #
 Components = int | float | str | None
 
 
-class Options(TypedDict, total=False):
-    """The keywords that all the public functions share. `fit` says what they mean."""
-
-    transform: str | None
-    screen: int | str | None
-    select: int | str | None
-    threshold: float | None
-    positive: Any
-    clusters: Any
-
-
 @dataclass(frozen=True, eq=False)
 class Procedure:
     sample: Sample
@@ -42,9 +31,9 @@ class Procedure:
         cls,
         X: Any,
         y: Any,
-        method: Any,
-        priors: Priors,
-        components: Components,
+        method: Any = "lda",
+        priors: Priors = "proportional",
+        components: Components = None,
         *,
         threshold: float | None = None,
         positive: Any = None,
@@ -85,7 +74,12 @@ def choose(
     if len(candidates) == 1:
         candidates[0].check(sample)
         return candidates[0]
-    return Best([each for each in candidates if _exists(each, sample)], decision)
+    existing = []
+    for candidate in candidates:
+        with suppress(Undefined):
+            candidate.check(sample)
+            existing.append(candidate)
+    return Best(existing, decision)
 
 
 def by_shape(sample: Sample, select: int | str | None = None) -> Method:
@@ -121,7 +115,8 @@ def _best_candidates(sample: Sample, components: Components, given: dict[str, An
     """
     contenders = [each for each in REGISTRY if each.tried_by_best]
     methods = [variant for each in contenders for variant in each.variants(sample, components)]
-    candidates, scales = _pipelines(given, methods), {}
+    candidates = _pipelines(given, methods)
+    scales: dict[str, Any] = {}
     has_subset = any(STEPS[name].keeps_subset for name in given)
     for name, kind in STEPS.items():
         if name in given or (kind.keeps_subset and has_subset):
@@ -141,10 +136,3 @@ def _pipelines(choices: dict[str, Any], methods: list[Method]) -> list[Method]:
         steps = choices.get(name, [None])
         methods = [Pipeline(step, each) if step else each for step in steps for each in methods]
     return methods
-
-
-def _exists(method: Method, sample: Sample) -> bool:
-    with suppress(Undefined):
-        method.check(sample)
-        return True
-    return False

@@ -14,30 +14,24 @@ from analysis.models.units import Units
 from analysis.reading.rows.repeats import row_patterns
 
 
-@dataclass(frozen=True, eq=False)
 class Terms:
     """A term is a numeric column, or the indicators of a text column, which stand side by side."""
 
-    names: list[object]
-    firsts: Array  # (T,) each term's first column
-    widths: Array  # (T,) its number of columns
-    of_column: Array  # (p,)
-
-    @classmethod
-    def of(cls, columns: pd.Index, x: Array) -> "Terms":
-        """Find the terms. Indicators are named "column: level", and never share a 1 in a row."""
+    def __init__(self, columns: pd.Index, x: Array) -> None:
+        """Find the T terms. Indicators are named "column: level", and never share a 1 in a row."""
         given, widths = list(columns), []
-        names: list[object] = []
+        self.names: list[object] = []
         for stem, run in groupby(range(len(given)), lambda j: _stem(given[j], x[:, j])):
             together = list(run)
             if stem is not None and x[:, together].sum(axis=1).max() <= 1:
-                names.append(stem)
+                self.names.append(stem)
                 widths.append(len(together))
             else:
-                names += [given[j] for j in together]
+                self.names += [given[j] for j in together]
                 widths += [1] * len(together)
-        of_column = np.repeat(np.arange(len(widths)), widths)
-        return cls(names, np.cumsum(widths) - widths, np.array(widths), of_column)
+        self.widths = np.array(widths)  # (T,) each term's number of columns
+        self.firsts = self.widths.cumsum() - self.widths  # (T,) its first column
+        self.of_column = np.arange(len(widths)).repeat(widths)  # (p,)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -150,7 +144,7 @@ class Sample:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms.of(self.names, self.x)
+        return Terms(self.names, self.x)
 
     @cached_property
     def each_group(self) -> list["Sample"]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -48,18 +47,9 @@ class Units:
     def clustered(self) -> bool:
         return self.count < len(self.of_row)
 
-    @cached_property
-    def spans(self) -> list[slice]:
-        """The units of each stratum."""
-        return [slice(*ends) for ends in pairwise([0, *np.cumsum(self.strata).tolist()])]
-
     def to_rows(self, values: Array) -> Array:
         """Give each row its unit's value, turning (B, units) into (B, n)."""
         return values.take(self.of_row, axis=1) if self.clustered else values
-
-    def from_rows(self, values: Array) -> Array:
-        """Give each unit its first row's value, turning (B, n) into (B, units)."""
-        return values.take(self.first_rows, axis=1) if self.clustered else values
 
     @cached_property
     def first_rows(self) -> Array:

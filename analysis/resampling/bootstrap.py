@@ -1,36 +1,46 @@
 """The bootstrap: error estimates, and the distribution of the means and coefficients."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import Undefined
-from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, Array
 from analysis.models.model import Model
-from analysis.models.procedure import Components, Options, Procedure
+from analysis.models.procedure import Procedure
 from analysis.models.rules import LinearRules, canonical_functions
-from analysis.models.sample import Sample
 from analysis.resampling import plans
 from analysis.resampling.bootstrap_estimates import NAMES, Tally, combine, no_information_rates
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    """The outcome of refitting a rule to many resamples."""
+    """The outcome of refitting a procedure to each resample of a plan."""
 
-    model: Model  # the fit to the whole table
-    n_resamples: int
-    n_redrawn: int  # draws that lost a group and were replaced
-    n_singular: int  # resamples in which LDA lost a direction, or LDA stood in for QDA
-    selection_shares: pd.Series | None  # of the resamples that selected each predictor
-    plan: plans.Plan
-    tally: Tally
-    kept: list[LinearRules]  # of the first resamples, if a linear method was fitted with no step
+    def __init__(self, procedure: Procedure, model: Model, plan: plans.Plan) -> None:
+        """`model` is the procedure's fit to the whole table."""
+        sample = procedure.sample
+        self.model, self.plan, self.n_resamples = model, plan, len(plan)
+        self.tally = Tally(sample, procedure.decision, len(plan))
+        self.n_singular = 0  # resamples in which LDA lost a direction, or stood in for QDA
+        # Means and coefficients are given for as many of the first resamples as fit in memory.
+        self._n_kept = max(2 * BLOCK_CELLS // sample.centres.size, 1)
+        self._kept: list[LinearRules] = []
+        selected = np.zeros(sample.shape[1])
+        for counts in plans.in_steps(plan, [procedure.method]):
+            rules = procedure.method.fit(sample, counts)
+            if isinstance(rules, LinearRules) and self.tally.done < self._n_kept:
+                self._kept.append(replace(rules))  # a copy, without what scoring caches
+            self.tally.add(counts, rules)
+            lost_direction = model.plain & (rules.n_dropped > model.rules.n_dropped)
+            self.n_singular += int(np.sum(rules.stood_in | lost_direction))
+            selected += rules.times_selected
+        self.n_redrawn = plan.redrawn  # draws that lost a group, and were replaced
+        shares = pd.Series(selected / len(plan), sample.names)
+        self.selection_shares = None if model.selected is None else shares
 
     @property
     def estimates(self) -> pd.Series:
@@ -64,14 +74,11 @@ class Bootstrap:
         """
         errors = pd.Series(np.nan, NAMES, name="Monte Carlo SE")
         if self.n_resamples > 1:
-            dropped = np.array(
-                [self._estimate(self.tally.batches != b)[:, 0] for b in self.tally.batches]
-            )
+            batches, replicates = self.tally.batches, self.replicates
+            dropped = np.array([self._estimate(batches != b)[:, 0] for b in batches])
             errors[:] = dropped.std(axis=0) * np.sqrt(len(dropped) - 1)
-            means = self.replicates.assign(
-                optimism_corrected=lambda r: r.on_original - r.on_resample
-            )
-            errors.update(means.sem())
+            optimism = replicates.on_original - replicates.on_resample
+            errors.update(replicates.assign(optimism_corrected=optimism).sem())
         errors["apparent"] = 0.0
         return errors
 
@@ -105,7 +112,7 @@ class Bootstrap:
             raise Undefined("each resample makes its own choice of predictors or method")
         # A step may give each resample a scale of its own, so those are refitted on the model's.
         refits: Any = (model.last_method.fit(sample, counts) for counts in self._first_blocks())
-        rules = LinearRules.joined(self.kept or list(refits), slice(_n_kept(sample)))
+        rules = LinearRules.joined(self._kept or list(refits), slice(self._n_kept))
         _, functions = canonical_functions(rules)
         functions = functions[:, : original.shape[1]]
         centred = sample.x - sample.x.mean(axis=0)
@@ -137,7 +144,7 @@ class Bootstrap:
 
     def _first_blocks(self) -> Iterator[Array]:
         """Yield the case counts of the resamples whose means and coefficients are kept."""
-        wanted = _n_kept(self.model.sample)
+        wanted = self._n_kept
         for counts in self.plan:
             yield counts[:wanted]
             if (wanted := wanted - len(counts)) <= 0:
@@ -155,41 +162,17 @@ def bootstrap(
     stratified: bool = True,
     seed: int = 0,
     indices: Any = None,
-    method: Any = "lda",
-    priors: Priors = "proportional",
-    components: Components = None,
-    **options: Unpack[Options],
+    *rule: Any,
+    **options: Any,
 ) -> Bootstrap:
     """Refit the rule to resamples drawn with replacement, within groups if `stratified`.
 
     indices: your own resamples instead, as (B, n) row positions counted from 0.
-    The other options are those of `fit`. The priors are set once, from the whole table.
+    The other arguments are those of `fit`. The priors are set once, from the whole table.
     """
-    procedure = Procedure.of(X, y, method, priors, components, **options)
+    procedure = Procedure.of(X, y, *rule, **options)
     if indices is None:
         plan: plans.Plan = plans.Draws(procedure.sample, n_resamples, stratified, seed)
     else:
         plan = plans.Given(procedure.sample, indices)
-    return resample(procedure, Model.of(procedure), plan)
-
-
-def resample(procedure: Procedure, model: Model, plan: plans.Plan) -> Bootstrap:
-    """Refit the procedure to each resample of the plan. `model` is its fit to the whole table."""
-    sample = procedure.sample
-    tally, kept = Tally(sample, procedure.decision, len(plan)), []
-    singular, selected = 0, np.zeros(sample.shape[1])
-    for counts in plans.in_steps(plan, [procedure.method]):
-        rules = procedure.method.fit(sample, counts)
-        if isinstance(rules, LinearRules) and tally.done < _n_kept(sample):
-            kept.append(replace(rules))  # a copy, without what scoring caches
-        tally.add(counts, rules)
-        lost_direction = model.plain & (rules.n_dropped > model.rules.n_dropped)
-        singular += int(np.sum(rules.stood_in | lost_direction))
-        selected += rules.times_selected
-    shares = None if model.selected is None else pd.Series(selected / len(plan), sample.names)
-    return Bootstrap(model, len(plan), plan.redrawn, singular, shares, plan, tally, kept)
-
-
-def _n_kept(sample: Sample) -> int:
-    """Return the number of resamples whose means and coefficients fit in memory."""
-    return max(2 * BLOCK_CELLS // sample.centres.size, 1)
+    return Bootstrap(procedure, Model.of(procedure), plan)

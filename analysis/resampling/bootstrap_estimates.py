@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.models.arrays import CACHE_CELLS, Array, chunks, reciprocal
+from analysis.models.arrays import CACHE_CELLS, Array, reciprocal
 from analysis.models.decision import Decision
 from analysis.models.rules import Rules
 from analysis.models.sample import Sample
@@ -46,17 +46,15 @@ class Tally:
         batches = slice(self.batch[block.start], self.batch[block.stop - 1] + 1)
         in_batch = np.equal.outer(np.r_[batches], self.batch[block]).astype(np.float32)
         step = max(4 * CACHE_CELLS // (len(counts) * len(sample.sizes)), 64)
-        for k, span in enumerate(sample.spans):
-            for part in chunks(span.stop - span.start, step):
-                rows = slice(span.start + part.start, span.start + part.stop)
-                wrong = self.decision.classes(rules.log_odds(sample.x[rows])) != k
-                mistakes, weights = wrong.astype(np.float32), counts[:, rows].astype(np.float32)
-                absent, ones = (weights == 0).astype(np.float32), np.ones_like(mistakes[0])
-                self.drawn[k, block] += weights @ ones
-                self.on_original[k, block] += mistakes @ ones
-                self.on_resample[k, block] += (mistakes * weights) @ ones
-                self.absent[batches, rows] += in_batch @ absent
-                self.missed[batches, rows] += in_batch @ (absent * mistakes)
+        for k, rows in sample.group_parts(step):
+            wrong = self.decision.classes(rules.log_odds(sample.x[rows])) != k
+            mistakes, weights = wrong.astype(np.float32), counts[:, rows].astype(np.float32)
+            absent, ones = (weights == 0).astype(np.float32), np.ones_like(mistakes[0])
+            self.drawn[k, block] += weights @ ones
+            self.on_original[k, block] += mistakes @ ones
+            self.on_resample[k, block] += (mistakes * weights) @ ones
+            self.absent[batches, rows] += in_batch @ absent
+            self.missed[batches, rows] += in_batch @ (absent * mistakes)
         self.done = block.stop
 
     def rates(self, batches: Array) -> Array:

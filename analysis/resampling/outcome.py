@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.decision import confusion_table, posteriors
+from analysis.models.methods.base import Method
 from analysis.models.sample import Sample
 from analysis.resampling import intervals
 from analysis.resampling.bootstrap_estimates import no_information_rates
@@ -25,15 +26,20 @@ class Validation:
     """
 
     scheme: str
-    method: str
-    title: str
-    n_singular: int  # fits in which LDA stood in for QDA
     sample: Sample
-    effective_predictors: float  # with so many, plain LDA would be as unstable as this method
-    choice_variance: float  # what a choice inside each fit adds to the error's variance
-    stable_share: float  # the share of predictors selected, if every fit chose the same; else 0
+    validated: Method
     classes: Array  # (repeats, n), in the sample's order
     odds: Array | None  # (K, n), in the sample's order
+    n_singular: int  # fits in which LDA stood in for QDA
+    stable_share: float  # the share of predictors selected, if every fit chose the same; else 0
+
+    @property
+    def method(self) -> str:
+        return self.validated.name
+
+    @property
+    def title(self) -> str:
+        return self.validated.title
 
     @cached_property
     def error(self) -> float:
@@ -42,7 +48,7 @@ class Validation:
     @cached_property
     def mistakes(self) -> Share:
         """The mistakes, the rows, and the effective number of cases."""
-        return self._mistakes_among(slice(None))
+        return Share.of(self.wrong, self.clusters)
 
     @property
     def standard_interval(self) -> Interval:
@@ -57,10 +63,11 @@ class Validation:
     @cached_property
     def inflation(self) -> Inflation:
         """The factors by which the wider intervals divide their numbers of cases."""
-        effect = intervals.design_effect(self._wrong, self._clusters_of(slice(None)))
-        crowding = self.effective_predictors * effect / len(self._wrong)
+        method, (n, p) = self.validated, self.sample.shape
+        cases = self.sample.sizes.min() if method.separate_covariances else n
+        crowding = p * intervals.design_effect(self.wrong.to_numpy(), self.clusters) / cases
         return intervals.inflation(
-            self.error, self.chance, crowding, self.choice_variance, self.stable_share
+            self.error, self.chance, crowding, method.choice_variance, self.stable_share
         )
 
     @cached_property
@@ -86,9 +93,8 @@ class Validation:
     @property
     def group_intervals(self) -> pd.DataFrame:
         """The wider interval for each group's error."""
-        shares = (
-            self._mistakes_among(self.sample.codes == k) for k in range(len(self.sample.sizes))
-        )
+        codes, wrong = self.sample.unsort(self.sample.codes), self.wrong.to_numpy()
+        shares = [self.share(wrong, codes == k) for k in range(len(self.sample.sizes))]
         limits = [intervals.widened(each.value, each.cases, self.inflation) for each in shares]
         return pd.DataFrame(limits, self.sample.labels, ["low", "high"])
 
@@ -96,7 +102,7 @@ class Validation:
     def groups(self) -> pd.Series:
         return self.sample.groups
 
-    @property
+    @cached_property
     def clusters(self) -> pd.Series | None:
         if not self.sample.units.clustered:
             return None
@@ -110,7 +116,8 @@ class Validation:
     @property
     def wrong(self) -> pd.Series:
         """The share of the repeats in which each row was misclassified."""
-        return pd.Series(self.sample.unsort(self._wrong), self.sample.index, name="wrong")
+        shares = (self.classes != self.sample.codes).mean(axis=0)
+        return pd.Series(self.sample.unsort(shares), self.sample.index, name="wrong")
 
     @property
     def log_odds(self) -> pd.DataFrame:
@@ -124,6 +131,10 @@ class Validation:
         values = posteriors(self.log_odds.to_numpy().T)
         return pd.DataFrame(values, self.sample.index, self.sample.labels, copy=False)
 
+    def share(self, flags: Array, among: Array) -> Share:
+        """Return the share that is flagged (n,) among some of the rows (n,)."""
+        return Share.of(flags[among], None if self.clusters is None else self.clusters[among])
+
     def summary(self) -> str:
         low, high = self.interval
         return (
@@ -134,14 +145,3 @@ class Validation:
         )
 
     __repr__ = summary
-
-    @cached_property
-    def _wrong(self) -> Array:
-        return (self.classes != self.sample.codes).mean(axis=0)
-
-    def _mistakes_among(self, rows: Array | slice) -> Share:
-        return Share.of(self._wrong[rows], self._clusters_of(rows))
-
-    def _clusters_of(self, rows: Array | slice) -> Array | None:
-        units = self.sample.units
-        return units.of_row[rows] if units.clustered else None

@@ -11,7 +11,7 @@ import numpy as np
 
 from analysis.errors import InputError, Undefined
 from analysis.models.arguments import whole_number
-from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
+from analysis.models.arrays import CACHE_CELLS, Array, chunks
 from analysis.models.methods.base import Method
 from analysis.models.sample import Sample
 from analysis.progress import with_progress
@@ -34,6 +34,10 @@ class Plan:
         return self.size
 
     def __iter__(self) -> Iterator[Array]:
+        return map(self.counts, chunks(self.size, self.sample.block_size))
+
+    def counts(self, block: slice) -> Array:
+        """Return the case counts of these resamples."""
         raise NotImplementedError
 
 
@@ -69,11 +73,8 @@ class LeaveOut(Plan):
         self.size = len(self.units)
         self.scheme = "leave-one-cluster-out" if sample.units.clustered else "leave-one-out"
 
-    def __iter__(self) -> Iterator[Array]:
-        for block in chunks(self.size, self.sample.block_size):
-            counts = np.ones((block.stop - block.start, self.sample.units.count), dtype=np.uint8)
-            counts[np.arange(len(counts)), self.units[block]] = 0
-            yield self.sample.units.to_rows(counts)
+    def counts(self, block: slice) -> Array:
+        return (self.sample.units.of_row != self.units[block, None]).view(np.uint8)
 
 
 class Folds(Plan):
@@ -91,19 +92,17 @@ class Folds(Plan):
         if n_repeats > 1:
             self.scheme += f", {n_repeats} repeats"
 
-    def __iter__(self) -> Iterator[Array]:
-        for block in chunks(self.size, self.sample.block_size):
-            repeats, folds = np.divmod(np.arange(block.start, block.stop), self.n_folds)
-            pairs = zip(repeats, folds, strict=True)
-            yield np.array([self.of_row[repeat] != fold for repeat, fold in pairs]).view(np.uint8)
+    def counts(self, block: slice) -> Array:
+        repeats, folds = np.divmod(np.r_[block], self.n_folds)
+        return (self.of_row[repeats] != folds[:, None]).view(np.uint8)
 
     def _deal(self, random: np.random.Generator) -> Array:
         """Return each row's fold. Strata are reshuffled while a fold has a whole group."""
         units, starts = self.sample.units, self.sample.starts
         for _ in range(MOST_TRIES):
             folds = np.arange(units.count, dtype=np.int32) % self.n_folds
-            for span in units.spans:
-                random.shuffle(folds[span])
+            for stratum in np.split(folds, units.strata.cumsum()[:-1]):
+                random.shuffle(stratum)
             folds = units.to_rows(folds[None])[0]
             if (np.minimum.reduceat(folds, starts) < np.maximum.reduceat(folds, starts)).all():
                 return folds
@@ -121,22 +120,21 @@ class Draws(Plan):
         self.sample, self.stratified = sample, stratified
         self.size = whole_number("n_resamples", n_resamples, 1)
         self.seed = whole_number("seed", seed, 0)
-        # Draw i picks from `width[i]` units that begin at `first[i]`.
-        strata = sample.units.strata if stratified else np.array([sample.units.count])
-        self._width = strata.repeat(strata).astype(float)
-        self._first = (strata.cumsum() - strata).repeat(strata)
 
     def __iter__(self) -> Iterator[Array]:
-        sample, random = self.sample, np.random.default_rng(self.seed)
-        can_lose_groups = sample.units.clustered or not self.stratified
-        step = max(CACHE_CELLS // 4 // sample.units.count, 1)
-        offsets = self._first + sample.units.count * np.arange(step)[:, None]
+        sample, units, random = self.sample, self.sample.units, np.random.default_rng(self.seed)
+        strata = units.strata if self.stratified else np.array([units.count])
+        step = max(CACHE_CELLS // 4 // units.count, 1)
+        # Draw i of resample b picks among `widths[i]` slots that begin at `firsts[b, i]`.
+        widths = strata.repeat(strata).astype(float)
+        firsts = (strata.cumsum() - strata).repeat(strata) + units.count * np.arange(step)[:, None]
         self.redrawn = 0
         for block in chunks(self.size, sample.block_size):
             counts, filled = np.empty((block.stop - block.start, len(sample.x)), dtype=np.uint8), 0
             while wanted := min(len(counts) - filled, step):
-                drawn = self._draw(random, offsets[:wanted])
-                if can_lose_groups:
+                slots = (random.random((wanted, units.count)) * widths).astype(np.intp)
+                drawn = units.to_rows(_times(slots + firsts[:wanted]).astype(np.uint8))
+                if units.clustered or not self.stratified:  # a draw can then lose a group
                     drawn = drawn[np.maximum.reduceat(drawn, sample.starts, axis=1).all(axis=1)]
                     self.redrawn += wanted - len(drawn)
                 if self.redrawn > MOST_TRIES + TRIES_PER_DRAW * (block.start + filled + len(drawn)):
@@ -147,15 +145,6 @@ class Draws(Plan):
                 counts[filled : filled + len(drawn)] = drawn
                 filled += len(drawn)
             yield counts
-
-    def _draw(self, random: np.random.Generator, offsets: Array) -> Array:
-        """Draw resamples. Each has its own run of slots, so that one `bincount` serves them all."""
-        picks = random.random(offsets.shape)
-        picks *= self._width
-        slots = picks.astype(np.intp)
-        slots += offsets
-        times = np.bincount(slots.ravel(), minlength=slots.size).astype(np.uint8)
-        return self.sample.units.to_rows(times.reshape(slots.shape))
 
 
 class Given(Plan):
@@ -171,25 +160,25 @@ class Given(Plan):
             raise InputError(f"indices must hold one row of {n} positions for each resample.")
         if indices.dtype.kind not in "iu" or indices.min() < 0 or indices.max() >= n:
             raise InputError(f"indices must be whole numbers from 0 to {n - 1}.")
-        self.sample, self.indices, self.size = sample, indices, len(indices)
+        counts = _times(indices.astype(np.intp) + n * np.arange(len(indices))[:, None])
+        counts = counts.astype(np.min_scalar_type(n)).take(sample.order, axis=1)
+        if len(lost := np.argwhere(sample.group_sizes(counts) == 0)):
+            raise InputError(
+                f"Resample {lost[0, 0]} of indices has no row of group "
+                f"'{sample.labels[lost[0, 1]]}'. Every resample needs every group."
+            )
+        units = sample.units
+        if (split := (units.to_rows(counts[:, units.first_rows]) != counts).any(axis=1)).any():
+            raise InputError(
+                f"Resample {split.argmax()} of indices takes only part of a cluster. "
+                "Draw whole clusters, or leave out the argument clusters."
+            )
+        self.sample, self.size, self.all_counts = sample, len(counts), counts
 
-    def __iter__(self) -> Iterator[Array]:
-        sample, n = self.sample, len(self.sample.x)
-        sorted_position = sample.unsort(np.arange(n))
-        for block in chunks(self.size, min(sample.block_size, 4 * BLOCK_CELLS // n)):
-            slots = sorted_position[self.indices[block]]
-            slots += n * np.arange(len(slots))[:, None]
-            counts = np.bincount(slots.ravel(), minlength=slots.size).reshape(slots.shape)
-            if len(lost := np.argwhere(sample.group_sizes(counts) == 0)):
-                resample, group = lost[0]
-                raise InputError(
-                    f"Resample {block.start + resample} of indices has no row of group "
-                    f"'{sample.labels[group]}'. Every resample needs every group."
-                )
-            split = (sample.units.to_rows(sample.units.from_rows(counts)) != counts).any(axis=1)
-            if split.any():
-                raise InputError(
-                    f"Resample {block.start + split.argmax()} of indices takes only part of a "
-                    "cluster. Draw whole clusters, or leave out the argument clusters."
-                )
-            yield counts.astype(np.min_scalar_type(n))
+    def counts(self, block: slice) -> Array:
+        return self.all_counts[block]
+
+
+def _times(slots: Array) -> Array:
+    """Count each slot (B, m). Resample b has the slots from b m, so one `bincount` serves all."""
+    return np.bincount(slots.ravel(), minlength=slots.size).reshape(slots.shape)

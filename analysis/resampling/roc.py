@@ -55,13 +55,8 @@ def shares(validation: Validation, positive: object) -> dict[str, Share]:
     """
     actual = validation.groups.to_numpy() == positive
     called = validation.predicted.to_numpy() == positive
-    right, clusters = actual == called, validation.clusters
     among = zip(SHARES, [actual, ~actual, called, ~called], strict=True)
-    return {
-        title: Share.of(right[rows], None if clusters is None else clusters[rows])
-        for title, rows in among
-        if rows.any()
-    }
+    return {title: validation.share(actual == called, rows) for title, rows in among if rows.any()}
 
 
 def measures(validation: Validation, positive: object) -> pd.DataFrame:
@@ -104,11 +99,9 @@ def area_under_curve(validation: Validation, positive: object) -> Area:
     area as a share of cases, and is stretched where need be to contain the standard one.
     """
     evidence, actual = _evidence(validation, positive)
-    units = np.arange(len(actual))
-    if validation.clusters is not None:
-        units = pd.factorize(validation.clusters)[0]
+    units = validation.sample.unsort(validation.sample.units.of_row)
     area, variance = area_and_variance(evidence, actual, units)
-    fewest = min(_n_distinct(units[actual]), _n_distinct(units[~actual]))
+    fewest = min(len(pd.unique(units[rows])) for rows in (actual, ~actual))
     if variance > 1e-20:
         cases = area * (1 - area) / variance * small_sample_factor(fewest)
     else:  # no area varies more than a share of the smaller group does
@@ -132,14 +125,10 @@ def area_and_variance(evidence: Array, actual: Array, units: Array) -> tuple[flo
         placements[rows] = beaten / 2 / len(others)
     area, influence = placements[actual].mean(), np.zeros(units.max() + 1)
     for rows in (actual, ~actual):
-        present = _n_distinct(units[rows])
+        present = len(pd.unique(units[rows]))
         sums = np.bincount(units[rows], placements[rows] - area, len(influence))
         influence += sums / rows.sum() * np.sqrt(present / max(present - 1, 1))
     return float(area), float(influence @ influence)
-
-
-def _n_distinct(units: Array) -> int:
-    return int(np.count_nonzero(np.bincount(units)))
 
 
 def _evidence(validation: Validation, positive: object) -> tuple[Array, Array]:

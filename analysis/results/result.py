@@ -12,7 +12,7 @@ from analysis.models.procedure import FITTING, Procedure
 from analysis.parameters import ANALYSING, DEFAULTS
 from analysis.reading.data import Data
 from analysis.resampling import budget, plans, roc
-from analysis.resampling.bootstrap import Bootstrap, resample
+from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.outcome import Validation
 from analysis.results import doubts
 from analysis.results.comparison import Comparison
@@ -174,4 +174,4 @@ class Result:
             self.skipped["bootstrap"] = budget.TOO_SLOW
             return
         draws = plans.Draws(procedure.sample, count, options["stratified"], options["seed"])
-        self.bootstrap = resample(procedure, self.model, draws)
+        self.bootstrap = Bootstrap(procedure, self.model, draws)

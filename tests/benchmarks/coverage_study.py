@@ -15,7 +15,7 @@ from hard_populations import Clustered, Factored, TwoUseful, UnequalSpread
 
 from analysis.models.arrays import Array
 from analysis.models.model import Model
-from analysis.models.procedure import Options, Procedure
+from analysis.models.procedure import Procedure
 from analysis.resampling import plans
 from analysis.resampling.validation import quote, validate
 from analysis.studies.populations import Setting
@@ -33,7 +33,7 @@ class Trial:
 
     def __call__(self, setting: Setting, X: Array, y: Array, seed: int) -> dict[str, Any]:
         clusters = setting.clusters if isinstance(setting, Clustered) else None
-        options: Options = {"screen": self.screen, "select": self.select, "clusters": clusters}
+        options = {"screen": self.screen, "select": self.select, "clusters": clusters}
         procedure = Procedure.of(X, y, self.method, "proportional", None, **options)
         if self.n_folds:
             folds = plans.Folds(procedure.sample, self.n_folds, 1, seed)

@@ -5,7 +5,7 @@ is then a *separator*, and gets so small a variance that it decides the class.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,15 +17,17 @@ FIRMLY_SHRUNK = 1e-3  # dividing by a smaller shrinkage would cost too many digi
 
 
 @dataclass(frozen=True, eq=False)
-class Precision:
-    """B inverse covariance matrices, known by what they do to vectors."""
+class Metric:
+    """How B linear rules measure distances: by inverse covariances, known by what they do."""
 
     apply: Callable[[Array], Array]  # (B, r, p) -> (B, r, p)
     dimension: Array  # (B,) the number of directions that get any weight
     trace: Array  # (B,) of this inverse times the unshrunken covariance
+    offsets: Array | float = 0.0  # (B, K) what a method adds to the groups' constants
+    facts: dict[str, Array] = field(default_factory=dict)  # (B,) its values for the fields of a Fit
 
 
-def invert(moments: Moments, shrinkage: Array | None = None) -> Precision:
+def invert(moments: Moments, shrinkage: Array | None = None) -> Metric:
     """Invert (1 - shrinkage) R + shrinkage I, for the correlation matrices R, in original units."""
     correlation, scale = moments.correlation, moments.scale[:, None]
     amount = np.zeros(len(scale)) if shrinkage is None else shrinkage
@@ -36,14 +38,14 @@ def invert(moments: Moments, shrinkage: Array | None = None) -> Precision:
     else:
         inner = _by_eigenvalues(moments, correlation, amount, np.arange(len(amount)))
 
-    precision = replace(inner, apply=lambda vectors: inner.apply(vectors * scale) * scale)
-    return with_separators(precision, moments)
+    metric = replace(inner, apply=lambda vectors: inner.apply(vectors * scale) * scale)
+    return with_separators(metric, moments)
 
 
-def with_separators(precision: Precision, moments: Moments) -> Precision:
+def with_separators(metric: Metric, moments: Moments) -> Metric:
     """Give the separating columns their weight, whatever a method has made of the others."""
     if moments.varies.all():
-        return precision
+        return metric
     steps = np.diff(np.sort(moments.means, axis=1), axis=1)
     least = np.where(steps**2 > moments.noise[:, None], steps, np.inf).min(axis=1)
     # The furthest groups end up at least 10,000 SDs apart, and the closest 100.
@@ -51,10 +53,10 @@ def with_separators(precision: Precision, moments: Moments) -> Precision:
     weights = reciprocal(variances, ~moments.varies & np.isfinite(least))
 
     def apply(vectors: Array) -> Array:
-        return precision.apply(vectors) + vectors * weights[:, None]
+        return metric.apply(vectors) + vectors * weights[:, None]
 
-    dimension = precision.dimension + np.count_nonzero(weights, axis=1)
-    return Precision(apply, dimension, precision.trace)
+    dimension = metric.dimension + np.count_nonzero(weights, axis=1)
+    return replace(metric, apply=apply, dimension=dimension)
 
 
 def separating_gap(
@@ -76,7 +78,7 @@ def spare_rows(moments: Moments, part: Array) -> Array:
     return moments.sample.distinct_rows(moments.counts[part]) - needed
 
 
-def _directly(moments: Moments, shrinkage: Array) -> Precision:
+def _directly(moments: Moments, shrinkage: Array) -> Metric:
     """Invert the p x p matrices, and turn to eigenvalues for any that may be singular."""
     correlations = moments.correlation.array
     matrices = correlations * (1 - shrinkage)[:, None, None]
@@ -88,10 +90,10 @@ def _directly(moments: Moments, shrinkage: Array) -> Precision:
         inverse[doubtful] = careful.apply(np.eye(matrices.shape[1])[None])
         dimension[doubtful] = careful.dimension
     trace = np.einsum("bij,bij->b", inverse, correlations)
-    return Precision(lambda vectors: vectors @ inverse, dimension, trace)
+    return Metric(lambda vectors: vectors @ inverse, dimension, trace)
 
 
-def _through_rows(moments: Moments, shrinkage: Array) -> Precision:
+def _through_rows(moments: Moments, shrinkage: Array) -> Metric:
     """Invert through the m rows Z of a wide table, for which R = Z'Z, by Woodbury's identity.
 
     With s the shrinkage, the inverse is (I - (1 - s) Z' (s I + (1 - s) ZZ')^-1 Z) / s.
@@ -105,12 +107,12 @@ def _through_rows(moments: Moments, shrinkage: Array) -> Precision:
     def apply(vectors: Array) -> Array:
         return (vectors - (1 - amount) * (vectors @ rows.mT @ inverse @ rows)) / amount
 
-    return Precision(apply, moments.varies.sum(axis=1), np.einsum("bij,bij->b", inverse, gram))
+    return Metric(apply, moments.varies.sum(axis=1), np.einsum("bij,bij->b", inverse, gram))
 
 
 def _by_eigenvalues(
     moments: Moments, correlation: Covariance, shrinkage: Array, part: Array
-) -> Precision:
+) -> Metric:
     """Invert the directions that vary. Drop the others, unless they separate the groups."""
     spectrum, amount = correlation.spectrum, shrinkage[part]
     kept = spectrum.values >= SINGULAR
@@ -130,4 +132,4 @@ def _by_eigenvalues(
         return spectrum.expand(spectrum.project(vectors) * weights) + vectors * rest[:, None, None]
 
     trace = (spectrum.values * reciprocal(shrunk, kept)).sum(axis=1)
-    return Precision(apply, np.where(rest > 0, p, rank), trace)
+    return Metric(apply, np.where(rest > 0, p, rank), trace)

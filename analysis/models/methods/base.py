@@ -1,15 +1,17 @@
 """What a method is: a name, a title, and a way to fit many rules from case counts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.models.arrays import Array
-from analysis.models.rules import Rules
+from analysis.models.arrays import Array, reciprocal
+from analysis.models.covariance.inverse import Metric
+from analysis.models.covariance.pooled import Moments, moments_of, whole_moments
+from analysis.models.rules import LinearRules, Rules
 from analysis.models.sample import Sample
 
 CALL_WORK = 3e6  # the work of calling a method, however little it is given to do
@@ -22,6 +24,7 @@ class Method:
     title: str
     tried_by_best = True
     plain = False  # whether it inverts the pooled covariance as it is
+    separate_covariances = False  # whether each group must estimate a covariance by itself
     fits_in_bulk = False  # whether a block of fits is much quicker than its parts
     needs_balanced_folds = True  # whether, on a wide table, it turns against a depleted group
     choice_variance = 0.0  # what a choice inside each fit adds to the variance of a left-out error
@@ -53,6 +56,10 @@ class Method:
         """Return the forms of this method that `components` allows, simplest first."""
         return [self]
 
+    def work(self, n: int, p: int, groups: int) -> float:
+        """Estimate the time of one fit, in units of which 1e10 take a second or two."""
+        return n * (p + groups) * (min(n, p) + 50)
+
     # Describing itself
 
     @property
@@ -63,16 +70,6 @@ class Method:
     def describe(self, fit: "Fit") -> str:
         """Complete the sentence "Cases were classified by ..." of a Methods paragraph."""
         return self.full_title
-
-    # What a validation needs to know
-
-    def work(self, n: int, p: int, groups: int) -> float:
-        """Estimate the time of one fit, in units of which 1e10 take a second or two."""
-        return n * (p + groups) * (min(n, p) + 50)
-
-    def effective_predictors(self, sample: Sample) -> float:
-        """Return the number of predictors with which plain LDA would be as unstable."""
-        return sample.shape[1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,3 +93,51 @@ def fit_all(methods: Sequence[Method], sample: Sample, counts: Array) -> Iterato
     """Yield the rules of each method in turn. Neighbours of one kind share their work."""
     for fit_several, alike in groupby(methods, lambda method: method.fit_several):
         yield from fit_several(list(alike), sample, counts)
+
+
+class Linear(Method):
+    """LDA or a variant. They differ only in their `metric`, which inverts the pooled covariance."""
+
+    fits_in_bulk = True
+
+    def metric(self, moments: Moments) -> Metric:
+        raise NotImplementedError
+
+    @staticmethod
+    def fit_several(
+        methods: Sequence[Any], sample: Sample, counts: Array, kept: Array | None = None
+    ) -> Iterator[Rules]:
+        """They share the moments. Each resample uses only the columns flagged in `kept` (B, p)."""
+        positions, parts = [], []
+        for where, moments in moments_of(sample, counts):
+            if kept is not None:  # a column whose variance is all noise gets no weight
+                moments = replace(moments, noise=np.where(kept[where], moments.noise, np.inf))
+            positions.append(where)
+            parts.append([method.rules(moments, method.metric(moments)) for method in methods])
+        if len(parts) == 1:
+            return iter(parts[0])
+        order = np.argsort(np.concatenate(positions))
+        return (LinearRules.joined(own, order) for own in zip(*parts, strict=True))
+
+    def fit_whole(self, sample: Sample) -> Fit:
+        moments = whole_moments(sample)
+        metric, means = self.metric(moments), moments.means + sample.origin
+        slopes = metric.apply(means)
+        constants = np.log(sample.priors) - (slopes * means).sum(axis=2) / 2 + metric.offsets
+        functions = np.column_stack([slopes[0], constants[0]])
+        facts = {name: values[0].item() for name, values in metric.facts.items()}
+        return Fit(self, self.full_title, self.rules(moments, metric), functions, **facts)
+
+    def rules(self, moments: Moments, metric: Metric) -> LinearRules:
+        """Return the rules as log odds against the most central group, k."""
+        means, sample, dimension = moments.means, moments.sample, metric.dimension
+        # Against a remote group, two close ones would both have huge odds, and lose their gap.
+        spread = moments.covariance.variances[0] + moments.noise[0]
+        k = (means[0] ** 2 @ reciprocal(spread, spread > 0)).argmin()
+        weights = metric.apply(means - means[:, k, None])
+        midpoints = (weights * (means + means[:, k, None])).sum(axis=2) / 2
+        intercepts = np.log(sample.priors / sample.priors[k]) - midpoints + metric.offsets
+        dropped = self.plain * (np.isfinite(moments.noise).sum(axis=1) - dimension)
+        return LinearRules(
+            sample.origin, weights, intercepts, moments.sizes, means, dimension, n_dropped=dropped
+        )

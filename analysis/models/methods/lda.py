@@ -12,11 +12,10 @@ The row lies at d = a r from its own group's new mean, and at d = x - mean_k fro
 import numpy as np
 
 from analysis.models.arrays import CACHE_CELLS, Array, reciprocal
-from analysis.models.covariance.inverse import invert, separating_gap, spare_rows
+from analysis.models.covariance.inverse import Metric, invert, separating_gap, spare_rows
 from analysis.models.covariance.pooled import CANCELLATION, Moments, whole_moments
 from analysis.models.covariance.stacks import SINGULAR
-from analysis.models.methods.base import Fit
-from analysis.models.methods.linear import Linear, Metric
+from analysis.models.methods.base import Fit, Linear
 from analysis.models.sample import Sample
 
 
@@ -25,7 +24,7 @@ class LDA(Linear):
     plain = True
 
     def metric(self, moments: Moments) -> Metric:
-        return Metric(invert(moments))
+        return invert(moments)
 
     def describe(self, fit: Fit) -> str:
         return "linear discriminant analysis (LDA; Fisher 1936)"

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.covariance.inverse import invert, with_separators
+from analysis.models.covariance.inverse import Metric, invert, with_separators
 from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
-from analysis.models.methods.base import Fit, Method
-from analysis.models.methods.linear import Linear, Metric
+from analysis.models.methods.base import Fit, Linear, Method
 from analysis.models.sample import Sample
 
 COMPONENT_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # by `best`
@@ -66,8 +65,7 @@ class PcaLDA(Linear):
         def apply(vectors: Array) -> Array:
             return axes.expand(inner.apply(axes.project(vectors * scale[:, None]))) * scale[:, None]
 
-        precision = with_separators(replace(inner, apply=apply), moments)
-        return Metric(precision, facts={"n_components": count})
+        return with_separators(replace(inner, apply=apply, facts={"n_components": count}), moments)
 
     def _count(self, values: Array, moments: Moments) -> Array:
         """Count the components to keep (B,): at least one, and at most the within-group rank."""

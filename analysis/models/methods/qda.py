@@ -75,6 +75,7 @@ class QuadraticRules(Rules):
 
 class QDA(Method):
     name, title = "qda", "QDA"
+    separate_covariances = True
 
     def fit(self, sample: Sample, counts: Array) -> Rules:
         """LDA stands in for the resamples in which some group's covariance is singular."""
@@ -132,10 +133,6 @@ class QDA(Method):
 
     def work(self, n: int, p: int, groups: int) -> float:
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2
-
-    def effective_predictors(self, sample: Sample) -> float:
-        """The smallest group must estimate a whole covariance by itself."""
-        return float(sample.shape[1] * len(sample.x) / sample.sizes.min())
 
 
 def _fit_groups(sample: Sample, counts: Array) -> tuple[QuadraticRules, list[Normal]]:

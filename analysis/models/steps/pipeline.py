@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.methods.base import CALL_WORK, Fit, Method, fit_all
+from analysis.models.methods.base import CALL_WORK, Fit, Linear, Method, fit_all
 from analysis.models.methods.lda import LDA
-from analysis.models.methods.linear import Linear
 from analysis.models.rules import Assorted, LinearRules, Rules
 from analysis.models.sample import Sample
 from analysis.models.steps.base import FittedStep, Outcomes, Step, Subset
@@ -33,6 +32,7 @@ class Pipeline(Method):
         self.name, self.tried_by_best = self.rest.name, self.rest.tried_by_best
         self.title = with_step(self.rest.full_title, self.step.phrase)
         self.choice_variance = max(self.step.choice_variance, self.rest.choice_variance)
+        self.separate_covariances = self.rest.separate_covariances
         self.needs_balanced_folds = self.rest.needs_balanced_folds and not self.step.keeps_subset
 
     @staticmethod
@@ -69,9 +69,6 @@ class Pipeline(Method):
         own, kept = self.step.work(n, p, groups)
         calls = min(p / SHARED_CALLS_BELOW, 1) if self.step.keeps_subset else 0
         return own + self.rest.work(n, kept, groups) + calls * CALL_WORK
-
-    def effective_predictors(self, sample: Sample) -> float:
-        return self.rest.effective_predictors(sample)
 
 
 class RulesAfter(Rules):

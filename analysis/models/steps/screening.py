@@ -43,36 +43,27 @@ class Screening(Step):
 
     @staticmethod
     def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
-        shares = _explained_shares(sample, counts)
+        strengths = _strengths(sample, counts)
         for step in steps:
-            kept = _largest(shares, step.count)
+            kept = np.sort(strengths.argpartition(-step.count, axis=1)[:, -step.count :], axis=1)
             yield [(where, Subset(kept[where[0]])) for where in equal_rows(kept)]
 
     def fit_whole(self, sample: Sample) -> Subset:
-        shares = _explained_shares(sample, sample.whole)[0]
+        ranked = np.argsort(-_strengths(sample, sample.whole)[0])
         sentence = (
-            f"Of the {len(shares):,} predictors, we kept the {self.count:,} with the largest *F* "
+            f"Of the {len(ranked):,} predictors, we kept the {self.count:,} with the largest *F* "
             "in a one-way analysis of variance (Dudoit, Fridlyand and Speed 2002)."
         )
-        return Subset(np.argsort(-shares, kind="stable")[: self.count], self.phrase, sentence)
+        return Subset(ranked[: self.count], self.phrase, sentence)
 
     def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
         return 2 * p * (n + 50 * groups), self.count
 
 
-def _explained_shares(sample: Sample, counts: Array) -> Array:
-    """Return the share (B, p) of each column's variation that lies between the groups.
+def _strengths(sample: Sample, counts: Array) -> Array:
+    """Return whole numbers (B, p) that rank the columns as F does, with ties to the earlier.
 
-    It ranks the columns as F does. It is rounded, so that equal columns tie exactly.
+    They come from the share of a column's variation that lies between the groups, to 12 decimals.
     """
-    return np.square(Scatter(sample, counts).between).sum(axis=1).round(12)
-
-
-def _largest(values: Array, count: int) -> Array:
-    """Return the positions (B, count) of each row's largest values. Ties go to the earlier."""
-    least = np.partition(values, -count, axis=1)[:, -count, None]
-    above, tied = values > least, values == least
-    room = count - above.sum(axis=1, keepdims=True)
-    if (tied.sum(axis=1, keepdims=True) > room).any():
-        tied &= tied.cumsum(axis=1) <= room
-    return np.nonzero(above | tied)[1].reshape(-1, count)
+    shares, p = np.square(Scatter(sample, counts).between).sum(axis=1), sample.shape[1]
+    return np.rint(shares * 1e12).astype(np.int64) * p - np.arange(p)
