@@ -81,7 +81,7 @@ def _curve(result: Result) -> None:
     if result.curve is None or result.quoted is None:
         return
     method = curve_method(result.model, result.options).full_title
-    for step in result.model.fitted.steps:  # the curve makes its own choice of predictors
+    for step in result.model.fitted_steps:  # the curve makes its own choice of predictors
         method = method if isinstance(step, Subset) else with_step(method, step.phrase)
     curve = result.curve
     named = len(curve) <= NAMED_STEPS
