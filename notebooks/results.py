@@ -93,8 +93,7 @@ result = analyse(
 report = Report(result, save_to)
 
 # %%
-report.show("overview", about)
-report.show("findings")
+report.show("findings", about)
 report.show("scores")
 
 # %%

@@ -62,7 +62,8 @@ def test_the_functions_take_auto_too(p, method):
 def test_a_group_in_one_cluster_has_no_quoted_error(data_of):
     X, y = oracle.table(40, 2)
     found = analyse(data_of(X, y, "site", site=np.where(y, 9, np.arange(40) % 5)))
-    assert found.quoted is None and found.lone_groups == [1] and not found.comparison
+    assert found.quoted is None and not found.comparison
+    assert list(found.model.sample.lone_groups) == [1]
 
 
 def test_the_budget_counts_the_refits_that_a_shortcut_leaves(data_of, monkeypatch):

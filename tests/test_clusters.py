@@ -53,7 +53,8 @@ def test_clusters_are_found_in_shuffled_rows(read, kind, features, spanning):
     table = table.sample(frac=1, random_state=0)
     data = read(table, features=features)
     assert_divides_as(data.clusters, cluster[table.index])
-    assert (data.clusters.name, data.cluster_source, data.runs) == ("u", source, None)
+    assert (data.clusters.name, data.units["cluster"].source) == ("u", source)
+    assert "run" not in data.units
     assert all(name.startswith("x") for name in data.features)
     assert read(table, cluster="none").clusters is None
 
@@ -133,7 +134,7 @@ def test_copies_are_clusters(read, copied):
     table = independent(100).round(2)
     table = pd.concat([table, table[:copied]]).sample(frac=1, random_state=0)
     data = read(table)
-    assert data.cluster_source == "repeats"
+    assert data.units["cluster"].source == "repeats"
     assert_divides_as(data.clusters, table.index)
 
 
@@ -145,10 +146,10 @@ def test_a_few_copies_in_a_wide_table(read):
 def test_runs_are_cut_between_clusters_that_nothing_names(read):
     table, cluster = clustered(SIZES, p=12, correlation=0.8)
     data = read(table)
-    runs = data.runs.reset_index(drop=True)
+    runs = pd.Series(data.units["run"].codes)
     assert data.clusters is None and runs.groupby(table["group"]).nunique().min() >= 2
     assert (runs.groupby(cluster).nunique() == 1).mean() > 0.8
-    assert read(table, cluster=None).runs is None
+    assert not read(table, cluster=None).units
 
 
 def with_age(table, rng):
@@ -204,9 +205,9 @@ def test_no_false_alarm(read, kind, order):
     keys = {"none": [], "last": names[-1:], "two keys": ["group", names[-1], "x0"], "total": ["t"]}
     table = table.assign(t=table["x0"] + table["x1"]).sort_values(keys[order]).drop(columns="t")
     data = read(table)
-    assert data.clusters is None and data.sets is None
+    assert data.clusters is None and "set" not in data.units
     if kind not in ("ratio", "ratings"):  # sorting brings their equal rows together
-        assert data.runs is None
+        assert "run" not in data.units
 
 
 def test_the_intraclass_correlation_of_one_predictor_is_the_analysis_of_variance():
@@ -234,7 +235,7 @@ def test_many_candidate_columns_share_the_level():
 
 
 def test_independent_rows_seldom_form_runs():
-    assert sum(read_table(independent(80, seed=seed)).runs is not None for seed in range(100)) <= 3
+    assert sum("run" in read_table(independent(80, seed=seed)).units for seed in range(100)) <= 3
 
 
 def test_a_few_sets_are_a_doubt_and_no_clusters(read):
@@ -242,13 +243,13 @@ def test_a_few_sets_are_a_doubt_and_no_clusters(read):
     for labels in (tank + 1, tank.map("pqrstu".__getitem__)):
         data = read(table.assign(u=labels))
         assert data.clusters is None and "u" not in data.feature_columns.tolist()
-        assert_divides_as(data.sets, tank)
+        assert_divides_as(data.units["set"].codes + 1, tank)
 
 
 def test_tanks_of_subjects_are_a_doubt_beside_the_clusters(read):
     table, fish = clustered([4] * 24)
     data = read(table.assign(animal=fish, tank=(fish // 4).map("pqrstu".__getitem__)))
-    assert (data.clusters.name, data.sets.name) == ("animal", "tank")
+    assert (data.clusters.name, data.units["set"].name) == ("animal", "tank")
 
 
 def test_a_count_that_separates_the_groups_stays_even_if_size_follows_it(read):
@@ -256,7 +257,7 @@ def test_a_count_that_separates_the_groups_stays_even_if_size_follows_it(read):
     group = np.repeat([0, 1, 2], 30)
     rays = 10 + 3 * group + rng.integers(0, 3, 90)
     data = read(pd.DataFrame({"group": group, "rays": rays, "x": rays + rng.normal(size=90)}))
-    assert list(data.features) == ["rays", "x"] and data.sets is None
+    assert list(data.features) == ["rays", "x"] and "set" not in data.units
 
 
 @pytest.mark.parametrize(
@@ -276,7 +277,7 @@ def test_only_a_replicate_is_cut_from_an_id(read, make, found):
 def test_a_measurement_is_never_a_cluster(read):
     table, cluster = clustered([4] * 24)
     data = read(table.assign(age=20 + cluster * 7 % 31))
-    assert data.clusters is None and "age" in data.features and data.runs is not None
+    assert data.clusters is None and "age" in data.features and "run" in data.units
 
 
 def test_a_family_number_may_have_a_letter(read):

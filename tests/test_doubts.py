@@ -11,8 +11,9 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from analysis import InputError, analyse, read_table
 from analysis.display import output
+from analysis.reading.rows.units import Unit
 from analysis.results import doubts, record
-from analysis.results.sections import error, overview, rows
+from analysis.results.sections import error, findings, rows
 
 QUICK = {"n_resamples": 20, "n_repeats": 1}
 
@@ -61,13 +62,13 @@ def test_sets_lead_if_they_take_half_of_the_advantage(text_of):
     assert found["errors"]["leave_one_out"] == found["by_row"]["error"] < result.quoted.error
     text = text_of(result, error.headline, rows.headlines)
     assert "for a case from a new tank" in text and "6 tanks are too few" in text
-    assert "The 90 rows come from 6 tanks" in text and "rows 1 to 15 are the first" in text
+    assert "The 90 rows come from 6 tanks" in text and "rows 1 to 15 make up one" in text
 
 
 def test_rows_lead_if_the_advantage_survives_a_few_sets(text_of):
     table, site = in_sets(6, 15, between=0.5, shift=3)
     result = analyse(read_table(table.assign(site=np.array([*"pqrstu"])[site])), **QUICK)
-    assert result.unit.members is None and result.by_row is None and result.beats_guessing
+    assert result.unit.are_rows and result.by_row is None and result.beats_guessing
     text = text_of(result, error.headline)
     assert "for a new case from these 6 sites" in text and "For a case from a new site" in text
 
@@ -137,17 +138,23 @@ def test_a_counter_that_the_user_names_is_what_the_result_rests_on():
         ("county", "2 counties"),
         ("<b>", "2 sets"),
         ("site_id", "2 sites"),
+        ("Chick", "2 chicks"),
+        ("monkey", "2 monkeys"),
+        ("mouse", "2 mice"),
+        ("class", "2 classes"),
+        ("birds", "2 sets"),
+        ("Größe", "2 sets"),
     ],
 )
 def test_units_have_the_word_of_the_table(column, counted):
-    assert doubts.Unit.of(pd.Series([1, 2], name=column), "named").counted == counted
+    assert Unit(column, "named", np.array([0, 1])).counted == counted
 
 
 def test_the_first_screen_names_the_predictors_and_counts_every_dropped_row(read, text_of):
     table = in_sets(30, 1, 0, p=2)[0].assign(Year=[2001.0, 2002, 2002] * 10)
     table.loc[30] = [*table[["x0", "x1"]].mean(), "Mean", table.Year.mean()]
     table["lab"] = "ours"
-    text = text_of(analyse(read(table), **QUICK), overview.show, rows.headlines, rows.show)
+    text = text_of(analyse(read(table), **QUICK), findings.show, rows.show)
     assert "predictors are *x0*, *x1* and *Year*" in text and "30 of 31 rows were used" in text
     assert "2001 to 2002" in text
 

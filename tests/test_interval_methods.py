@@ -9,7 +9,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis import analyse
-from analysis.results.sections.interval_methods import sentences
+from analysis.results.sections.methods import intervals
 
 NUMBER = r"(\d[\d,]*(?:\.\d+)?)"
 SPAN = rf"{NUMBER}%? to {NUMBER}%?"
@@ -79,7 +79,7 @@ def table(X, y, **columns):
 
 def checked(data, **options):
     result = analyse(data, n_resamples=2, n_repeats=1, **options)
-    text = " ".join(sentences(result))
+    text = " ".join(" ".join(intervals(result)).split())
     stated, divisors = recompute_error(text)
     assert stated == pytest.approx(result.quoted.interval, abs=ROUNDING)
     if result.measures is not None:

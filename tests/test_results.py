@@ -161,7 +161,7 @@ def test_a_table_pasted_twice(tmp_path):
 def test_a_group_of_one_cluster_has_no_error_rate(tmp_path):
     report = on(tmp_path, *in_clusters([5, 1]), cluster="bird")
     assert report.findings[0].startswith("No honest error rate exists")
-    assert "Group b has only one bird" in report.findings[0]
+    assert "only one bird in group b" in report.findings[0]
     assert report.json["quoted"]["error"] is None and "threshold" not in report.json
     assert report.csv("predictions.csv").left_out.isna().all()
 
@@ -429,9 +429,9 @@ def test_the_methods_stand_alone(tmp_path):
         "outcome was sex",
         "32 in group a and 32 in group b",
         "group a as positive",
-        "16 birds, identified as rows with the same bird",
+        "came from 16 birds.",
         "v0, v1 and diet",
-        "diet was categorical",
+        "coded diet as 0/1 indicators",
         "Wilks 1932",
         "leave-one-bird-out cross-validation",
     ):

@@ -8,11 +8,10 @@ from typing import Any
 from analysis import parameters
 from analysis.errors import InputError
 from analysis.reading import notes
-from analysis.reading.assembly import assemble, ids_and_labels
 from analysis.reading.cells import Cells, Request
 from analysis.reading.columns.decimals import find_marks
 from analysis.reading.columns.values import EVERY_COLUMN, Reader
-from analysis.reading.data import Data
+from analysis.reading.data import Data, assemble, ids_and_labels
 from analysis.reading.files.formats import Source, checksum, read_cells
 from analysis.reading.rows.usable import group_series
 from analysis.reading.text import fold

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from analysis.advice import setting
 from analysis.errors import InputError
@@ -10,9 +11,10 @@ from analysis.reading.columns import suitable
 from analysis.reading.columns.identifiers import is_nested
 from analysis.reading.columns.suitable import NAMING, choose_columns, is_constant
 from analysis.reading.columns.values import Column, Reader, require_usable
-from analysis.reading.rows.clusters import Sets, find_sets, marks, named_sets
+from analysis.reading.rows.clusters import find_sets, marks, named_sets
 from analysis.reading.rows.repeats import find_repeats
 from analysis.reading.rows.runs import find_runs
+from analysis.reading.rows.units import Unit
 from analysis.reading.rows.usable import Rows, choose_rows, grouped_rows
 from analysis.reading.text import first_few
 
@@ -41,9 +43,7 @@ class Training:
     unused: list[Column]
     reasons: dict[str, str]  # why each unused column is left out
     rows: Rows
-    clusters: Sets | None  # these three divide the rows in use
-    sets: Sets | None
-    runs: np.ndarray | None
+    units: dict[str, Unit]  # as in `Data`
 
 
 def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
@@ -53,66 +53,70 @@ def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
     known = replace(grouping, values=np.where(grouped, grouping.values, np.nan))
     everything, reasons = choose_columns(reader, known, roles.features, _set_aside(roles))
 
-    clusters, sets = _marked_sets(reader, roles, known, everything, reasons)
+    marked = _marked_units(reader, roles, known, everything, reasons)
     columns = [column for name, column in everything.items() if name not in reasons]
-    for found in filter(None, [clusters, sets]):
-        if found.source != "named":
-            reasons[found.name] = MARKS_SETS
+    for unit in marked.values():
+        if unit.source != "named":
+            reasons[unit.name] = MARKS_SETS
         for column in [] if roles.features else columns:
-            if marks(column, found, np.flatnonzero(grouped)):
-                reasons.setdefault(column.name, f"marks the same rows as {found.name!r}")
+            if marks(column, unit, np.flatnonzero(grouped)):
+                reasons.setdefault(column.name, f"marks the same rows as {unit.name!r}")
     require_usable([grouping, *(column for column in columns if column.name not in reasons)])
     columns, rows = _prune(columns, grouping, grouped, gaps, reasons, not roles.features)
-    clusters, sets = (each and each.among(rows.used[grouped]) for each in (clusters, sets))
-
     unused = [column for name, column in everything.items() if name in reasons]
-    used, runs = np.flatnonzero(rows.used), None
-    if roles.seek_clusters and not clusters:
-        clusters = find_repeats(columns, used)
-    if roles.seek_clusters and not clusters:
+
+    used, units = np.flatnonzero(rows.used), {}
+    for role, unit in marked.items():
+        unit = replace(unit, codes=pd.factorize(unit.codes[rows.used[grouped]])[0])
+        if not unit.are_rows:
+            units[role] = unit
+    if roles.seek_clusters and "cluster" not in units:
         keys = [column for column in unused if reasons[column.name] not in NAMING]
-        runs = find_runs(columns, keys, grouping.values[used].astype(int), used)
-    return Training(grouping, columns, unused, reasons, rows, clusters, sets, runs)
+        if repeats := find_repeats(columns, used):
+            units["cluster"] = repeats
+        elif runs := find_runs(columns, keys, grouping.values[used].astype(int), used):
+            units["run"] = runs
+    return Training(grouping, columns, unused, reasons, rows, units)
 
 
-def _marked_sets(
-    reader: Reader,
-    roles: Roles,
-    grouping: Column,
-    everything: dict[str, Column],
-    reasons: dict[str, str],
-) -> tuple[Sets | None, Sets | None]:
-    """Return the clusters that a column marks, and the sets that a refit should try.
+def _marked_units(
+    reader: Reader, roles: Roles, grouping: Column, columns: dict[str, Column], why: dict[str, str]
+) -> dict[str, Unit]:
+    """Return the "cluster" that a column marks, and the "set" that a refit should try.
 
-    The column that the user names settles the matter, unless it joins no two rows.
+    The column that the user names settles the matter, unless it joins no two rows. `why` holds the
+    reasons of the `columns` that are left out.
     """
     rows = np.flatnonzero(~grouping.gaps)
-    named = named_sets(_as_labels(reader, roles.cluster), rows) if roles.cluster else None
-    if not roles.seek_clusters or (named and named.sizes.max() > 1):
-        return named, None
-    groups, barred = grouping.values[rows].astype(int), {*roles.features, *reader.numeric}
+    if roles.cluster:
+        named = named_sets(_as_labels(reader, roles.cluster), rows)
+        if not named.are_rows:
+            return {"cluster": named}
+    if not roles.seek_clusters:
+        return {}
+    groups = grouping.values[rows].astype(int)
+    barred = {*roles.features, *reader.numeric, reader.cells.weight}
     labels = [reader.column(reader.cells.row_names)] if reader.cells.row_names else []
     numbers = []
-    for name, column in everything.items():
-        reason = reasons.get(name)
-        if name in barred or name == reader.cells.weight:
+    for name, column in columns.items():
+        if name in barred:
             continue
-        if reason == suitable.DATED:  # days are batches only if each holds one group
+        if why.get(name) == suitable.DATED:  # days are batches only if each holds one group
             if is_nested(np.unique(column.values[rows], return_inverse=True)[1], groups):
                 labels.append(_as_labels(reader, name))
         elif column.levels is not None:
             labels.append(column)
-        elif reason in (suitable.IDENTIFIER, suitable.NESTED):
+        elif why.get(name) in (suitable.IDENTIFIER, suitable.NESTED):
             labels.append(_as_labels(reader, name))
         else:
             numbers.append(column)
     del numbers[SEARCHED_COLUMNS:-SEARCHED_COLUMNS]
-    predictors = [column for name, column in everything.items() if name not in reasons]
-    clusters, sets = find_sets(labels + numbers, predictors, groups, rows)
-    if clusters and clusters.amounts is not None and everything.get(clusters.name, grouping).fault:
-        # Among the numbers of clusters, 136A is one more label.
-        clusters = replace(named_sets(_as_labels(reader, clusters.name), rows), source="column")
-    return clusters or named, sets
+    predictors = [column for name, column in columns.items() if name not in why]
+    found = find_sets(labels + numbers, predictors, groups, rows)
+    for role, unit in found.items():
+        if any(column.name == unit.name and column.fault for column in numbers):  # such as 136A
+            found[role] = replace(named_sets(_as_labels(reader, unit.name), rows), source="column")
+    return found
 
 
 def _as_labels(reader: Reader, name: str) -> Column:

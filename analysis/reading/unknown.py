@@ -11,7 +11,7 @@ from analysis.reading.cells import Cells
 from analysis.reading.columns import identifiers, spellings
 from analysis.reading.columns.predictors import Predictor, encode
 from analysis.reading.columns.values import Column, Reader, require_usable
-from analysis.reading.rows.gaps import filled
+from analysis.reading.rows.usable import filled
 from analysis.reading.text import fold, in_quotes
 from analysis.reading.training import Training
 

@@ -1,4 +1,4 @@
-"""Would another rule do better? Rivals on the same folds, a paired test, and the next step."""
+"""Would another rule do better? Other methods, a paired test, advice, and fewer predictors."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -12,14 +12,16 @@ from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.base import Method
+from analysis.models.methods.lda import LDA
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure, by_shape, choose
 from analysis.models.steps import STEPS
 from analysis.models.steps.pipeline import Pipeline
-from analysis.reading.columns.identifiers import MANY_SETS
+from analysis.models.steps.selection import Selection
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
 from analysis.resampling.validation import validate
+from analysis.results.doubts import Estimate
 from analysis.results.verdicts import against_guessing
 
 RIVAL_LEVEL = 0.05  # one-sided, since only a better rival is a finding; the rivals share it
@@ -32,7 +34,8 @@ class NextStep(NamedTuple):
     """The one change that the report advises."""
 
     changes: dict[str, Any]  # to the parameters
-    validation: Validation | None  # of the advised procedure on the same folds, if affordable
+    validation: Validation | None = None  # of `best` on the same folds, if that is affordable
+    title: str | None = None  # and the rule that it then chooses for the whole table
 
 
 class Comparison:
@@ -43,21 +46,17 @@ class Comparison:
     """
 
     def __init__(
-        self,
-        procedure: Procedure,
-        model: Model,
-        quoted: Validation,
-        other_plans: list[Procedure],
-        options: dict[str, Any],
+        self, lead: Estimate, estimates: list[Estimate], model: Model, options: dict[str, Any]
     ) -> None:
-        """`other_plans` holds the procedure with other units, under which a claim must hold too."""
-        self.procedure, self.model, self.options = procedure, model, options
+        """The units of `lead` are held out. A claim must hold under the other `estimates` too."""
+        self.procedure = procedure = lead.procedure
+        self.unit, self.model, self.options = lead.unit, model, options
         self.methods = _rivals(procedure, options["components"])
         self.skipped: dict[str, str] = {}
 
         folds = self._folds(procedure, procedure.work)
-        self.k_fold = quoted
-        if quoted.scheme != folds.scheme:
+        self.k_fold = lead.validation
+        if self.k_fold.scheme != folds.scheme:
             [self.k_fold] = validate(procedure, [procedure.method], folds, keep_odds=False)
 
         # The comparison gets as many of those repeats as its slowest member can afford.
@@ -70,9 +69,10 @@ class Comparison:
         compared = (name for name in rivals if name not in self.skipped)
         self.validations = {name: self.others.get(name, self.own) for name in compared}
 
-        self.verdicts = {name: self._verdict(self.own, each) for name, each in self.others.items()}
-        for other in other_plans:
-            self._confirm(other, slowest)
+        self.verdicts = {name: self._verdict(each) for name, each in self.others.items()}
+        for other in estimates:
+            if other is not lead and self.better:
+                self._confirm(other, slowest)
         self.next_step = self._advise()
 
     @property
@@ -112,15 +112,15 @@ class Comparison:
                 self.skipped[name] = "a group's covariance is singular in some of the folds"
         return {k: each for k, each in zip(rivals, found, strict=True) if k not in self.skipped}
 
-    def _verdict(self, own: Validation, rival: Validation) -> str:
+    def _verdict(self, rival: Validation) -> str:
         """Say whether a rival's loss is "better", "may be better", is "worse", or is "unclear".
 
         To be better it must also beat guessing. Otherwise, on noise, the method that most often
         names the largest group would win.
         """
-        if _few(self.procedure):
+        if self.unit.are_few:
             return "unclear"
-        costs = mistake_costs(self.model)
+        own, costs = self.own, mistake_costs(self.model)
         gains = costs * (own.wrong.to_numpy() - rival.wrong.to_numpy())
         margin = paired_margin(gains, costs, own.clusters, RIVAL_LEVEL / len(self.others))
         if against_guessing(rival, self.model).won:
@@ -130,23 +130,22 @@ class Comparison:
                 return "may be better"
         return "worse" if gains.mean() < -margin else "unclear"
 
-    def _confirm(self, other: Procedure, work: float) -> None:
+    def _confirm(self, other: Estimate, work: float) -> None:
         """Withdraw each favourable verdict that fails when other units are held out.
 
         The rival must keep half of its gain there, and still beat guessing. With only a few units
         its error alone is judged, since their interval is too wide to bear a verdict.
         """
         better = {name: each for name, each in self.verdicts.items() if each.endswith("better")}
-        if not better:
-            return
-        methods = [other.method, *(self.methods[name] for name in better)]
+        methods = [other.procedure.method, *(self.methods[name] for name in better)]
         self.verdicts |= dict.fromkeys(better, "unclear")
         with suppress(Undefined):  # there may be no folds that keep every group
-            own, *rivals = validate(other, methods, self._folds(other, work), keep_odds=False)
+            folds = self._folds(other.procedure, work)
+            own, *rivals = validate(other.procedure, methods, folds, keep_odds=False)
             for name, rival in zip(better, rivals, strict=True):
                 gain = self.loss(self.own) - self.loss(self.others[name])
                 contest = against_guessing(rival, self.model)
-                wins = contest.error < contest.guessing if _few(other) else contest.won
+                wins = contest.error < contest.guessing if other.unit.are_few else contest.won
                 if wins and self.loss(own) - self.loss(rival) >= gain / 2:
                     self.verdicts[name] = better[name]
 
@@ -161,18 +160,17 @@ class Comparison:
         resets = {name: None for name in ("components", *STEPS) if self.options[name] is not None}
         procedure, leader = self.procedure, self.better[0]
         best = choose(procedure.sample, procedure.decision, "best")
-        validation = None
-        if len(self.folds) * self._work(best) <= budget.CURVE:
-            [validation] = validate(procedure, [best], self.folds, keep_odds=False)
-        halfway = (self.loss(self.own) + self.loss(self.others[leader])) / 2
+        step = NextStep({"method": "best", **resets})
         loses_gain = not any(self.methods[name].tried_by_best for name in self.better)
-        if validation:
-            loses_gain = self.loss(validation) > halfway
+        if len(self.folds) * self._work(best) <= budget.CURVE:
+            [found] = validate(procedure, [best], self.folds, keep_odds=False)
+            step = NextStep(step.changes, found, Model.of(replace(procedure, method=best)).title)
+            loses_gain = 2 * self.loss(found) > self.loss(self.own) + self.loss(self.others[leader])
         if loses_gain and self.verdicts[leader] != "better":
             return None
         if loses_gain and not self.methods[leader].tried_by_best:
-            return NextStep({"method": leader, **resets}, None)
-        return NextStep({"method": "best", **resets}, validation)
+            return NextStep({"method": leader, **resets})
+        return step
 
 
 def _rivals(procedure: Procedure, components: Any) -> dict[str, Method]:
@@ -183,10 +181,6 @@ def _rivals(procedure: Procedure, components: Any) -> dict[str, Method]:
         if steps := kind.worth_trying(sample):
             rivals[name] = Pipeline(steps[0], by_shape(sample))
     return rivals
-
-
-def _few(procedure: Procedure) -> bool:
-    return procedure.sample.units.clustered and procedure.sample.units.count < MANY_SETS
 
 
 def mistake_costs(model: Model) -> Array:
@@ -207,3 +201,32 @@ def paired_margin(gains: Array, costs: Array, clusters: pd.Series | None, level:
         totals = np.bincount(pd.factorize(clusters)[0], gains)
         variance, units = max(variance, totals @ totals), len(totals)
     return float(special.stdtrit(units - 1, 1 - level) * np.sqrt(variance) / len(gains))
+
+
+def curve_method(model: Model, options: dict[str, Any]) -> Method:
+    """Return the method of the curve. With so few predictors, `auto` means plain LDA."""
+    return LDA() if options["method"] == "auto" else model.last_method
+
+
+def error_curve(
+    lead: Estimate, model: Model, options: dict[str, Any]
+) -> tuple[pd.DataFrame | None, str | None]:
+    """Return what `select` gives with each count, on the scale of the fit, and by which scheme."""
+    sample = replace(lead.procedure.sample, x=model.sample.x, names=model.sample.names)
+    steps = Selection.variants("best", sample)
+    if len(steps) < 2:
+        return None, None
+    pipelines = [Pipeline(step, curve_method(model, options)) for step in steps]
+    shared_searches = sum(step.work(*sample.dimensions)[0] for step in steps[:-1])
+    work = sum(each.work(*sample.dimensions) for each in pipelines) - shared_searches
+    n_folds = min(options["n_folds"], sample.units.count)
+    choices = [plans.LeaveOut(sample), plans.Folds(sample, n_folds, 1, options["seed"])]
+    plan = next((each for each in choices if len(each) * work <= budget.CURVE), None)
+    if plan is None:
+        raise Undefined(budget.TOO_SLOW)
+    found = validate(replace(lead.procedure, sample=sample), pipelines, plan, keep_odds=False)
+    counts = pd.Index([step.count for step in steps], name="predictors")
+    rows = [[each.error, *each.interval] for each in found]
+    curve = pd.DataFrame(rows, counts, ["error", "low", "high"])
+    curve["entered"] = steps[-1].fit_whole(sample).moves.predictor
+    return curve.dropna(), plan.scheme.replace("cluster", lead.unit.noun)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
@@ -11,13 +12,12 @@ from analysis.models.model import Model
 from analysis.models.procedure import FITTING, Procedure
 from analysis.parameters import ANALYSING, DEFAULTS
 from analysis.reading.data import Data
+from analysis.reading.rows.units import Unit
 from analysis.resampling import budget, plans, roc
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.outcome import Validation
 from analysis.results import doubts
-from analysis.results.comparison import Comparison
-from analysis.results.curve import error_curve
-from analysis.results.doubts import Estimate, Reliance, Unit
+from analysis.results.comparison import Comparison, error_curve
 from analysis.results.new_cases import TestSet, classify, score_test_set
 from analysis.results.verdicts import against_guessing
 
@@ -50,14 +50,13 @@ class Result:
     """
 
     unit: Unit  # what the quoted figure holds out
-    sets: Unit | None  # `data.sets`, whether or not they can be held out
-    estimates: list[Estimate]  # by rows or clusters, and then under each doubt
+    estimates: list[doubts.Estimate]  # by rows or clusters, and then under each doubt
     quoted: Validation | None = None  # the headline; None if a group lies in one cluster
-    by_row: Validation | None = None  # holding out single rows, where the headline does not
-    by_sets: Validation | None = None  # holding out each of `data.sets`
-    by_runs: Validation | None = None  # holding out each of `data.runs`
-    rests_on: Reliance | None = None  # a column without which half of the advantage goes
-    leave_one_out: Validation | None = None  # the same as `quoted`, unless k-fold replaces it
+    by_row: Validation | None  # holding out single rows, where the headline does not
+    by_sets: Validation | None  # holding out each of a few sets
+    by_runs: Validation | None  # holding out each run of neighbouring rows
+    leave_one_out: Validation | None  # always by row, and only if it was affordable
+    rests_on: doubts.Reliance | None = None  # a column without which half of the advantage goes
     rivals: Comparison | None = None  # other methods on the same folds
     bootstrap: Bootstrap | None = None
     curve: pd.DataFrame | None = None  # the left-out error against the number of predictors
@@ -65,70 +64,59 @@ class Result:
 
     def __init__(self, data: Data, options: dict[str, Any]) -> None:
         self.data, self.options = data, options
-        self.automatic = options["method"] == "auto"
         self.skipped: dict[str, str] = {}
-
         chosen = {name: options[name] for name in FITTING}
-        self.procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
-        self.model = Model.of(self.procedure)
+        procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
+        self.model = Model.of(procedure)
         data.cases.require(self.model.needs)
-        self.lone_groups = list(self.procedure.sample.lone_groups)
-
-        lead = self._test_doubts()
-        if lead is None:
+        if (lead := self._test_doubts(procedure)) is None:
             return
-        self.quoted, self.leave_one_out, reason = lead.quote
-        if reason:
-            self.skipped["leave-one-out"] = reason
+
+        procedure, self.quoted = lead.procedure, lead.validation
         self.rests_on = doubts.rests_on(data, lead, self.model, options)
-        other_plans = [each.procedure for each in self.estimates if each is not lead]
-        self.rivals = Comparison(self.procedure, self.model, self.quoted, other_plans, options)
+        self.rivals = Comparison(lead, self.estimates, self.model, options)
         self.skipped |= self.rivals.skipped
-        self._bootstrap()
+        if lead.reason:
+            self.skipped["leave-one-out"] = lead.reason
+        count = options["n_resamples"]
+        if count := budget.n_resamples(procedure.work) if count == "auto" else count:
+            draws = plans.Draws(procedure.sample, count, options["stratified"], options["seed"])
+            self.bootstrap = Bootstrap(procedure, self.model, draws)
+        else:
+            self.skipped["bootstrap"] = budget.TOO_SLOW
         try:
-            self.curve, self.curve_scheme = error_curve(self.procedure, self.model, options)
+            self.curve, self.curve_scheme = error_curve(lead, self.model, options)
         except Undefined as cause:
             self.skipped["curve"] = str(cause)
 
-    def _test_doubts(self) -> Estimate | None:
+    def _test_doubts(self, procedure: Procedure) -> doubts.Estimate | None:
         """Validate with each kind of unit held out, and adopt and return the one that leads."""
-        data, rows = self.data, Unit("rows", None, len(self.data.groups))
-        clustered = self.procedure.sample.units.clustered
-        self.unit = Unit.of(data.clusters, data.cluster_source) if clustered else rows
-        self.sets = None if data.sets is None else Unit.of(data.sets, data.set_source)
-        runs = None if data.runs is None else Unit.of(data.runs, "runs")
-        first, by_sets, by_runs = (
-            doubts.hold_out(self.procedure, unit, self.options)
-            for unit in (self.unit, self.sets, runs)
-        )
-        self.by_sets = by_sets.validation if by_sets else None
-        self.by_runs = by_runs.validation if by_runs else None
-        self.estimates = [each for each in (first, by_sets, by_runs) if each and first]
-
-        lead = first
+        units = {"row": Unit("row", "rows", np.arange(len(self.data.groups)))} | self.data.units
+        tried = {role: doubts.hold_out(procedure, units[role], self.options) for role in units}
+        found = {role: estimate for role, estimate in tried.items() if estimate}
+        first = "cluster" if "cluster" in units else "row"
+        self.estimates = [found[role] for role in (first, "set", "run") if role in found]
+        self.unit, lead = units[first], found.get(first)
         for doubt in self.estimates[1:]:
-            lost = doubts.share_lost(self.estimates[0].validation, doubt.validation, self.model)
+            lost = doubts.share_lost(found[first].validation, doubt.validation, self.model)
             if lost >= doubts.SERIOUS_LOSS:
-                lead, self.unit, self.procedure = doubt, doubt.unit, doubt.procedure
-                self.model = Model.of(self.procedure)  # shrinkage and choices go by the units
+                self.unit, lead = doubt.unit, doubt
+                self.model = Model.of(doubt.procedure)  # shrinkage and choices go by the units
                 break
-        if self.unit is not rows:
-            by_row = doubts.hold_out(self.procedure, rows, self.options) if clustered else first
-            self.by_row = by_row.validation if by_row else None
+        figures = {role: estimate.validation for role, estimate in found.items()}
+        self.by_row = None if self.unit.are_rows else figures["row"]
+        self.by_sets, self.by_runs = figures.get("set"), figures.get("run")
+        self.leave_one_out = found["row"].leave_one_out
         return lead
 
     @property
     def question(self) -> str:
         """The question that the quoted figure answers, such as "for a case from a new subject"."""
-        if self.sets is None or self.quoted in (self.by_sets, self.by_runs):
+        sets = self.data.units.get("set")
+        if sets is None or self.quoted in (self.by_sets, self.by_runs):
             return self.unit.question
-        noun = self.unit.noun if self.unit.column else "case"
-        return f"for a new {noun} from these {self.sets.counted}"
-
-    @property
-    def independent(self) -> bool:
-        """Whether nothing suggests that some rows belong together."""
-        return all(each is None for each in (self.data.clusters, self.data.sets, self.data.runs))
+        noun = "case" if self.unit.are_rows else self.unit.noun
+        return f"for a new {noun} from these {sets.counted}"
 
     @property
     def k_fold(self) -> Validation | None:
@@ -164,14 +152,3 @@ class Result:
     @cached_property
     def test(self) -> TestSet | None:
         return score_test_set(self.data, self.model, self.new_cases)
-
-    def _bootstrap(self) -> None:
-        procedure, options = self.procedure, self.options
-        count = options["n_resamples"]
-        if count == "auto":
-            count = budget.n_resamples(procedure.work)
-        if not count:
-            self.skipped["bootstrap"] = budget.TOO_SLOW
-            return
-        draws = plans.Draws(procedure.sample, count, options["stratified"], options["seed"])
-        self.bootstrap = Bootstrap(procedure, self.model, draws)

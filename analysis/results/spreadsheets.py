@@ -53,9 +53,9 @@ def _facts(result: Result) -> pd.DataFrame:
         cases["actual"] = data.cases.groups.reset_index(drop=True)
         cases["unknown_case"] = data.cases.sources.to_numpy()
         facts = pd.concat([facts, cases], ignore_index=True)
-    for title, members in {"cluster": data.clusters, "set": data.sets}.items():
-        if members is not None:
-            facts[title] = pd.Series(members.to_numpy(), dtype="Int64")
+    for role, unit in data.units.items():
+        if role != "run":
+            facts[role] = pd.Series(unit.codes + 1, dtype="Int64")
     return facts
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -28,13 +27,15 @@ LABEL_NAME = re.compile(
     rf"|(first|last|full|sur)?[ _.]?name|(batch|cluster){_NUMBER})"
 )
 PERSON_NAME = re.compile(
-    r"(?i:.*name|(observer|doctor|physician|surgeon|nurse|clinician|technician|operator|analyst"
-    rf"|rater|examiner|interviewer|collector|teacher|student|owner|author|client|customer){_NUMBER})"
+    r"(?i:.*name|.*[ _.]by|(observer|doctor|physician|surgeon|nurse|clinician|consultant|therapist"
+    r"|technician|operator|analyst|rater|examiner|interviewer|collector|teacher|student|owner"
+    rf"|author|client|customer|employee|manager|agent){_NUMBER})"
 )
 FULL_NAME = re.compile(r"[^\W\d_][\w'.-]*,?( [^\W\d_][\w'.-]*){1,2}")  # Ann Lee, or Lee, A. B.
 
 MANY_SETS = 10  # fewer sets give too rough an error rate to decide the headline untested
 MANY_KINDS = 20  # fewer words than this are more often jobs or regions than subjects
+ROWS_OF_KIND = 10  # two words that recur this often are more often a breed than a person
 FEWEST_SUBJECTS = 3  # subjects are often numbered 1, 2, 3 in every group
 RISING_SHARE = 0.8  # of a counter's steps are +1; a shorter cycle, such as 1, 2, 3, may be doses
 NO_TIES_LEVEL = 1e-4  # a measurement with no ties is taken for a counter at most this often
@@ -71,7 +72,7 @@ def _never_ties(parts: list[np.ndarray]) -> bool:
 
 
 def is_identifier(column: Column, rows: np.ndarray) -> bool:
-    """Say whether a column names its `rows`, or the subjects or people that they belong to."""
+    """Say whether a column names its `rows`, or the subjects that they belong to."""
     values = column.values[rows]
     n_values = len(pd.unique(values))
     fewest = FEWEST_SUBJECTS if SUBJECT_NAME.fullmatch(column.name) else MANY_SETS
@@ -80,14 +81,17 @@ def is_identifier(column: Column, rows: np.ndarray) -> bool:
     if column.levels is None:
         return column.is_whole and n_values == len(values) and bool(ID_NAME.fullmatch(column.name))
     too_many_kinds = min(max(len(values) / 2, 2), max(len(values) / 5, MANY_KINDS))
-    return n_values > too_many_kinds or _names_people(column.name, column.levels)
+    return n_values > too_many_kinds
 
 
-def _names_people(name: str, levels: list[str]) -> bool:
+def names_people(column: Column) -> bool:
     """Say whether two of three signs agree: the heading, the labels' form, and their number."""
+    levels = column.levels or []
     full_names = [each for each in levels if each.istitle() and FULL_NAME.fullmatch(each)]
-    by_form, by_heading = len(full_names) > 0.75 * len(levels), bool(PERSON_NAME.fullmatch(name))
-    return by_form + by_heading + (len(levels) >= MANY_SETS) >= 2
+    by_form = len(full_names) > 0.75 * len(levels)
+    by_heading = bool(PERSON_NAME.fullmatch(column.name))
+    may_be_kinds = by_form and len(column.values) >= ROWS_OF_KIND * len(levels)
+    return by_form + by_heading + (len(levels) >= MANY_SETS and not may_be_kinds) >= 2
 
 
 def is_nested(inner: np.ndarray, outer: np.ndarray) -> bool:
@@ -97,16 +101,7 @@ def is_nested(inner: np.ndarray, outer: np.ndarray) -> bool:
     return bool((outer_of[inner] == outer).all())
 
 
-def row_ids(cells: Cells, candidates: Iterable[str], numbers: np.ndarray) -> pd.Index:
-    """Return the first candidate column that tells all rows apart, or else their `numbers`."""
-    for name in candidates:
-        words = [tidy(cell) for cell in cells.texts(name)]
-        if {"", "NA"}.isdisjoint(words) and len(set(words)) == len(words):
-            return pd.Index(whole_or_text(words), name="row" if name == cells.row_names else name)
-    return pd.Index(numbers, name="row")
-
-
-def named_ids(cells: Cells, name: str, numbers: np.ndarray) -> pd.Index:
+def named_ids(cells: Cells, name: str, numbers: np.ndarray | pd.Index) -> pd.Index:
     """Return the column that the user chose, with the row's number added where it is not unique."""
     words = [tidy(cell) for cell in cells.texts(name)]
     uses = Counter(words)

@@ -11,7 +11,7 @@ from analysis import advice
 from analysis.errors import InputError, check_size
 from analysis.reading.columns import spellings
 from analysis.reading.columns.values import Column
-from analysis.reading.rows.gaps import GAP_LEVEL
+from analysis.reading.rows.usable import GAP_LEVEL
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from analysis.reading.columns.values import Column, Reader
 
 COUNTER = "a running number"
 IDENTIFIER = "an identifier"
-NAMING = (COUNTER, IDENTIFIER)
+PEOPLE = "labels that look like people's names"
+NAMING = (COUNTER, IDENTIFIER, PEOPLE)
 DATED = "a date or time"
 RECODING = "the group itself, under other labels"
 NESTED = "labels that each fall in one group, which would give the answer away"
@@ -91,6 +92,8 @@ def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | 
         if len(units) == 1 and units != {""}:
             return "numbers with text after them; if that is a unit, delete it to use the column"
         return IDENTIFIER
+    if not declared and identifiers.names_people(column):
+        return PEOPLE
     if column.fault:
         return None  # it is refused later, with its own message
     if is_constant(values):

@@ -7,8 +7,7 @@ fewer sets, `analysis.results.doubts` lets a refit decide.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,11 +18,12 @@ from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS, is_neste
 from analysis.reading.columns.suitable import DATE
 from analysis.reading.columns.values import Column
 from analysis.reading.rows import correlation
+from analysis.reading.rows.units import Unit
 
 MEASURE_NAME = re.compile(
     r"(?<![a-z])(age|height|weight|mass|dose|score|year|month|week|day|hour|time)s?(?![a-z])", re.I
 )
-CODE = re.compile(r"[^\d<>]+\d+[a-z]?", re.IGNORECASE)  # such as S01
+ID_FORM = re.compile(r"[^\d<>]+\d+[a-z]?", re.IGNORECASE)  # such as S01
 _PIECE = r"(?:(?<![^\W\d_])[^\W\d_]+|(?<!\d)\d+)[\W_]*"  # a whole word or number of an id
 # A replicate is marked by the last pieces of its id, as in S01_2.wav, or the first, as in rep2_S01.
 REPLICATES = [re.compile(rf"(?:{_PIECE}){{{count}}}$") for count in (1, 2, 3)]
@@ -42,19 +42,11 @@ LARGEST_SET = 100  # rows; so many of a set are tested, and larger sets that spa
 
 
 @dataclass(frozen=True, eq=False)
-class Sets:
-    """A division of the rows by one column."""
+class Sets(Unit):
+    """A division of the rows by one column, with what the search needs to know of it."""
 
-    name: str
-    source: str  # "named" by the user, a "column", the "stem" of its ids, or exact "repeats"
-    codes: np.ndarray  # each row's set, from 0
     are_ids: bool = False
     amounts: np.ndarray | None = None  # the column's values, if it could be a measurement
-    n_blank: int = 0  # rows that the named column does not place
-
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        return np.bincount(self.codes)
 
     @property
     def unevenness(self) -> float:
@@ -64,18 +56,14 @@ class Sets:
     @property
     def in_blocks(self) -> bool:
         """Whether the rows of each set lie together in the table."""
-        return bool(np.count_nonzero(np.diff(self.codes)) < len(self.sizes))
+        return bool(np.count_nonzero(np.diff(self.codes)) < self.count)
 
     @property
     def are_subjects(self) -> bool:
         return self.source == "column" and bool(identifiers.SUBJECT_NAME.fullmatch(self.name))
 
-    def among(self, kept: np.ndarray) -> "Sets":
-        """Return the same sets, for the marked rows only."""
-        return replace(self, codes=pd.factorize(self.codes[kept])[0], amounts=None)
 
-
-def named_sets(column: Column, rows: np.ndarray) -> Sets:
+def named_sets(column: Column, rows: np.ndarray) -> Unit:
     """Return the sets of the column that the user named. A row that is blank there stands alone."""
     values = column.values[rows]
     blank = np.isnan(values)
@@ -84,13 +72,13 @@ def named_sets(column: Column, rows: np.ndarray) -> Sets:
             f"The cluster column {column.name!r} is blank in {blank.sum():,} rows, and joins none "
             "of the others. Write each row's cluster in it, not just the first of each."
         )
-    return Sets(column.name, "named", _codes(values), n_blank=int(blank.sum()))
+    return Unit(column.name, "named", _codes(values), int(blank.sum()))
 
 
 def find_sets(
     candidates: list[Column], predictors: list[Column], groups: np.ndarray, rows: np.ndarray
-) -> tuple[Sets | None, Sets | None]:
-    """Return the clusters, and the wider or fewer sets for a refit to try. Either may be None."""
+) -> dict[str, Unit]:
+    """Return the "cluster", and the wider or fewer "set" for a refit to try, if there are any."""
     possible = [sets for column in candidates for sets in _divisions(column, rows)]
     possible = [sets for sets in possible if _have_the_shape(sets, groups)]
     possible.sort(key=lambda sets: (sets.amounts is not None, sets.unevenness))
@@ -98,30 +86,29 @@ def find_sets(
     strength = {sets: _strength(sets, predictors, groups, rows, len(possible)) for sets in possible}
     found = sorted(filter(strength.get, possible), key=lambda sets: -strength[sets])
 
-    many = [sets for sets in found if len(sets.sizes) >= MANY_SETS and _can_hold_out(sets, groups)]
-    decisive = [sets for sets in found if sets.are_subjects] + many
-    clusters = decisive[0] if decisive else None
-    if clusters and clusters.source == "stem":  # sessions give way to the person of their ids
-        same_ids = [sets for sets in many if sets.name == clusters.name]
-        holders = [sets for sets in same_ids if is_nested(clusters.codes, sets.codes)]
-        clusters = min(holders, key=lambda sets: len(sets.sizes))
+    many = [sets for sets in found if sets.count >= MANY_SETS and _can_hold_out(sets, groups)]
+    clusters = next(iter([sets for sets in found if sets.are_subjects] + many), None)
     if clusters:
-        found = [sets for sets in found if len(sets.sizes) <= len(clusters.sizes) / 2]
-        found = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
+        wider = [sets for sets in found if is_nested(clusters.codes, sets.codes)]
+        if clusters.source == "stem":  # a session, P1_2, gives way to its person, P1
+            stems = [sets for sets in wider if sets in many and sets.name == clusters.name]
+            clusters = min(stems, key=lambda sets: sets.count)
+        found = [sets for sets in wider if sets.count <= clusters.count / 2]
     doubts = [sets for sets in found if sets.are_ids or is_nested(sets.codes, groups)]
-    return clusters, max(doubts, key=lambda sets: _can_hold_out(sets, groups), default=None)
+    doubt = max(doubts, key=lambda sets: _can_hold_out(sets, groups), default=None)
+    return {role: sets for role, sets in (("cluster", clusters), ("set", doubt)) if sets}
 
 
-def marks(column: Column, sets: Sets, rows: np.ndarray) -> bool:
+def marks(column: Column, unit: Unit, rows: np.ndarray) -> bool:
     """Say whether a column tells no more than which set a row is in, and so is no predictor."""
     if MEASURE_NAME.search(column.name) or not (column.levels or column.is_whole):
         return False
     present = ~column.gaps[rows]
-    codes, theirs = pd.factorize(column.values[rows][present])[0], sets.codes[present]
+    codes, theirs = pd.factorize(column.values[rows][present])[0], unit.codes[present]
     return len(set(codes)) < len(codes) and is_nested(codes, theirs) and is_nested(theirs, codes)
 
 
-def _codes(values: np.ndarray) -> np.ndarray:
+def _codes(values: np.ndarray | pd.Series) -> np.ndarray:
     """Number the sets in order of appearance. Each missing value is a set of its own."""
     codes = pd.factorize(values)[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
@@ -135,15 +122,16 @@ def _divisions(column: Column, rows: np.ndarray) -> Iterator[Sets]:
         return
     if not named and (MEASURE_NAME.search(column.name) or not (levels or column.is_whole)):
         return
-    are_ids = named or (bool(levels) and all(map(CODE.fullmatch, levels[:100])))
-    yield Sets(column.name, "column", _codes(values), are_ids, None if named or levels else values)
+    are_ids = named or (bool(levels) and all(map(ID_FORM.fullmatch, levels[:100])))
+    amounts = None if named or levels else values
+    yield Sets(column.name, "column", _codes(values), are_ids=are_ids, amounts=amounts)
     if not all(re.search(r"\d", level) and not DATE.fullmatch(level) for level in levels[:100]):
         return
     for replicate in REPLICATES:
         trial = [replicate.sub("", level) for level in levels[: correlation.TESTED_ROWS]]
         if 1 < len(set(trial)) < len(trial) and all(map(STEM.fullmatch, trial)):
             stems = pd.Series([replicate.sub("", level) for level in levels]).reindex(values)
-            yield Sets(column.name, "stem", _codes(stems.to_numpy()), all(map(CODE.match, trial)))
+            yield Sets(column.name, "stem", _codes(stems), are_ids=all(map(ID_FORM.match, trial)))
 
 
 def _have_the_shape(sets: Sets, groups: np.ndarray) -> bool:
@@ -178,34 +166,23 @@ def _strength(
     level, nested = CLUSTER_LEVEL / n_tried, is_nested(sets.codes, groups)
     shares = np.bincount(groups) / len(groups)
     chance_of_nesting = (shares ** sets.sizes[:, None]).sum(axis=1).prod()
-    are_labels = sets.amounts is None or (sets.unevenness < EVEN and len(sets.sizes) >= MANY_SETS)
+    are_labels = sets.amounts is None or (sets.unevenness < EVEN and sets.count >= MANY_SETS)
     is_evident = nested and are_labels and chance_of_nesting < level
     if is_evident or (sets.are_subjects and sets.in_blocks):
-        return 1 + len(sets.sizes)
+        return 1 + sets.count
     others = [column for column in predictors if column.name != sets.name]
     if not others:
         return 0
-    seen = _part(sets)
+    turn = pd.Series(sets.codes).groupby(sets.codes).cumcount()
+    seen = np.flatnonzero((sets.sizes[sets.codes] > 1) & (turn < LARGEST_SET))
+    seen = seen[sets.codes[seen].argsort(kind="stable")[: correlation.TESTED_ROWS]]
     codes, groups = pd.factorize(sets.codes[seen])[0], pd.factorize(groups[seen])[0]
-    values = correlation.measurements(others, rows[seen])
-    if sets.amounts is not None and not sets.in_blocks:  # a column derived from it is no evidence
-        values = values[:, (pd.DataFrame(values).groupby(codes).std() > 0).any()]
-    if values.size == 0:
-        return 0
     covariates = np.eye(groups.max() + 1)[groups]
-    if sets.amounts is not None:  # nor is a smooth change with a measurement
-        powers = np.arange(1, np.clip(len(sets.sizes) // 4, 1, 5) + 1)
+    if sets.amounts is not None:  # a smooth change with a measurement is no evidence
+        powers = np.arange(1, np.clip(sets.count // 4, 1, 5) + 1)
         trend = correlation.normal_scores(sets.amounts[seen]) ** powers
         covariates = np.hstack([covariates, np.nan_to_num(trend)])
-    scores = correlation.components(values, groups)
+    scores = correlation.components(others, rows[seen], groups)
     found, p_value = correlation.intraclass_correlation(scores, codes, covariates)
     least = WEAK_CORRELATION if nested or sets.are_ids else STRONG_CORRELATION
     return found if found >= least and p_value < level else 0
-
-
-def _part(sets: Sets) -> np.ndarray:
-    """Return the positions of the rows to test: the first rows of the first sets."""
-    counted = np.where(sets.sizes > 1, sets.sizes.clip(max=LARGEST_SET), 0)
-    chosen = (counted > 0) & (counted.cumsum() <= correlation.TESTED_ROWS)
-    turn = pd.Series(sets.codes).groupby(sets.codes).cumcount().to_numpy()
-    return np.flatnonzero(chosen[sets.codes] & (turn < LARGEST_SET))

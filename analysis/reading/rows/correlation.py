@@ -31,8 +31,9 @@ def set_means(values: np.ndarray, sets: np.ndarray) -> np.ndarray:
     return pd.DataFrame(values).groupby(sets).mean().to_numpy()
 
 
-def components(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def components(columns: list[Column], rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Return the rows' leading principal components within groups. A missing value counts as 0."""
+    values = measurements(columns, rows)
     residuals = np.nan_to_num(values - set_means(values, groups)[groups])
     scores, spreads, _ = np.linalg.svd(residuals, full_matrices=False)
     real = np.count_nonzero(spreads**2 > max(1e-3 * np.mean(spreads**2), 1e-9))

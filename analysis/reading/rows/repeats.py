@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from analysis.reading.columns.values import Column
-from analysis.reading.rows.clusters import Sets
+from analysis.reading.rows.units import Unit
 
 LEAST_COPIED = 0.02  # of the rows; fewer copies cannot move an error rate by much
 COPIES_LEVEL = 0.001  # the chance that ties are taken for copies
@@ -26,8 +26,8 @@ def row_patterns(columns: Iterable[np.ndarray], enough: int | None = None) -> np
     return patterns
 
 
-def find_repeats(columns: list[Column], rows: np.ndarray) -> Sets | None:
-    """Return a set for each distinct row among `rows`, if some are copies of others."""
+def find_repeats(columns: list[Column], rows: np.ndarray) -> Unit | None:
+    """Return a unit for each distinct row among `rows`, if some are copies of others."""
     most_distinct = int((1 - LEAST_COPIED) * len(rows))
     patterns = row_patterns((each.values[rows] for each in columns), most_distinct + 1)
     if patterns.max() + 1 > most_distinct:
@@ -38,9 +38,8 @@ def find_repeats(columns: list[Column], rows: np.ndarray) -> Sets | None:
     pasted_twice = len(sizes) >= FEWEST_PASTED and np.gcd.reduce(sizes) > 1
     agree_widely = repeated > 1 and len(columns) >= SPARE_COLUMNS * max(len(needed), 2)
     beyond_chance = pdtrc(repeated - 1, 1.5 * (_near_misses(needed) + 0.5)) < COPIES_LEVEL
-    if pasted_twice or agree_widely or beyond_chance:
-        return Sets("repeated rows", "repeats", patterns)
-    return None
+    are_copies = pasted_twice or agree_widely or beyond_chance
+    return Unit("repeated rows", "repeats", patterns) if are_copies else None
 
 
 def _needed_columns(columns: list[np.ndarray]) -> list[np.ndarray]:
@@ -64,9 +63,6 @@ def _near_misses(needed: list[np.ndarray]) -> int:
 
     Where coarse values make rows tie by chance, they make as many just miss. Copies make none.
     """
-    hashes = [pd.util.hash_array(ranks * len(needed) + n) for n, ranks in enumerate(needed)]
-    whole, count = np.sum(hashes, axis=0), 0
-    for n, ranks in enumerate(needed):
-        stepped = whole - hashes[n] + pd.util.hash_array((ranks + 1) * len(needed) + n)
-        count += pd.Index(stepped).isin(whole).sum()
-    return count
+    steps = pd.util.hash_array(np.arange(1, len(needed) + 1))
+    hashes = np.column_stack(needed).astype(np.uint64) @ steps  # one more rank adds a column's step
+    return sum(pd.Index(hashes + step).isin(hashes).sum() for step in steps)

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.reading.columns.identifiers import MANY_KINDS, MANY_SETS
 from analysis.reading.columns.values import Column
 from analysis.reading.rows import correlation
+from analysis.reading.rows.units import Unit
 
 RUNS_Z = 2.6  # independent rows exceed it in about 2 tables of 100
 LEAST_SERIAL_CORRELATION = 0.05  # less cannot move an error rate by much
@@ -20,8 +21,8 @@ SORTED_SHARE = 0.7  # of a key's steps go one way; a second key falls wherever t
 
 def find_runs(
     predictors: list[Column], others: list[Column], groups: np.ndarray, rows: np.ndarray
-) -> np.ndarray | None:
-    """Return each row's run, if neighbours are more alike than sorting the table would make them.
+) -> Unit | None:
+    """Return the runs, if neighbours are more alike than sorting the table would make them.
 
     `others` are the unused columns by which the table may have been sorted.
     """
@@ -34,7 +35,7 @@ def find_runs(
     free = [column for column in predictors if column.name not in keys]
     if not free:
         return None
-    scores = correlation.components(correlation.measurements(free, rows[seen]), blocks)
+    scores = correlation.components(free, rows[seen], blocks)
     # The position in a block stands in for a key that is not in the table.
     position = pd.Series(seen).groupby(blocks).rank(pct=True)
     sorted_by = np.column_stack([position, *(key[rows[seen]] for key in keys.values())])[:, :4]
@@ -59,7 +60,7 @@ def find_runs(
         members = rows[parts == part]
         n_runs = int(np.clip(len(members) // (2 * reach), fewest, most))  # to hold whole subjects
         runs[parts == part] = part * most + _cut(predictors, members, n_runs, reach)
-    return pd.factorize(runs)[0]
+    return Unit("run", "runs", pd.factorize(runs)[0])
 
 
 def _sorting(

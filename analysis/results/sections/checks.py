@@ -48,7 +48,7 @@ def _independence(result: Result) -> str:
     if unit.source == "runs":
         return """Neighbouring rows are more alike than sorting explains. If several come from one
         person, specimen or batch, an error rate by row is too low, and so is every *P* value."""
-    if unit.members is not None:
+    if not unit.are_rows:
         return f"""The error rate needs the {unit.plural} to be independent of each other, and like
         those to come. It needs no other assumption, but the posteriors do."""
     text = """The error rate needs rows that are independent, and like the cases to come. If several

@@ -5,7 +5,7 @@ import pandas as pd
 from analysis import advice
 from analysis.display import output, tables
 from analysis.display.output import code, finding, say
-from analysis.display.words import listing, name, percent
+from analysis.display.words import listing, name, names, percent
 from analysis.results.comparison import Comparison
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, capitalised
@@ -18,18 +18,14 @@ def show(result: Result) -> None:
     output.section("Would another method do better?", "comparison")
     formats = dict.fromkeys(["error", "worst group", "weighted error"], percent)
     tables.table(_errors(rivals), _caption(rivals), formats)
-    sentences = [
-        _why_absent(rivals.methods[rival].title, reason) for rival, reason in rivals.skipped.items()
-    ]
+    sentences = []
+    for rival, reason in rivals.skipped.items():
+        title = rivals.methods[rival].title
+        opening = "" if reason.startswith(title) else f"{title} is not available, because "
+        sentences.append(capitalised(f"{opening}{name(reason)}."))
     if any(rival.error < rivals.own.error for rival in rivals.others.values()):
         sentences.append("The least of these errors is optimistic, as the best of several.")
     say(" ".join(sentences))
-
-
-def _why_absent(title: str, reason: str) -> str:
-    if reason.startswith(title):
-        return f"{name(reason)}."
-    return f"{capitalised(title)} is not available, because {name(reason)}."
 
 
 def _errors(rivals: Comparison) -> pd.DataFrame:
@@ -46,9 +42,10 @@ def _errors(rivals: Comparison) -> pd.DataFrame:
 
 
 def _caption(rivals: Comparison) -> str:
-    caption = f"""The methods on the same folds of cross-validation ({rivals.own.scheme}). The first
-    is this report's. Each other is tested against it at the one-sided 5% level, allowing for the
-    number of rivals."""
+    scheme = rivals.own.scheme.replace("cluster", rivals.unit.noun)
+    caption = f"""The methods on the same folds of cross-validation ({scheme}). The first is this
+    report's. Each other is tested against it at the one-sided 5% level, allowing for the number of
+    rivals."""
     if "may be better" in rivals.verdicts.values():
         caption += " One that fails the test, but halves the error, may be better."
     if rivals.own.clusters is not None:
@@ -69,14 +66,18 @@ def headline(result: Result) -> None:
     text = f"On the same folds, the {measure} falls from {own} to {losses}."
     if result.data.gaps == "fill" and result.data.informative_gaps:
         text += " But the gain may come from recognising the filled values."
-    if step.changes["method"] != "best":
-        text += " Its own error will be a little optimistic, as these rows picked it. Rerun with"
-    elif step.validation:
+    if step.validation:
         text += f""" Choosing the method afresh in each fold gives
-        {percent(rivals.loss(step.validation))}. For that rule, rerun with"""
+        {percent(rivals.loss(step.validation))} on these folds, and may give a little more or less
+        in a report of its own. For the whole table, it chooses {step.title}."""
+    if absent := result.data.cases.absent:
+        lacking = names(dict.fromkeys(absent.values()))
+        text += f" But another rule may need {lacking}, which the file of new cases lacks."
+    elif step.changes["method"] == "best":
+        text += " To let the table choose, rerun with"
     else:
-        text += " To choose the method afresh in each fold, rerun with"
-    command = code(advice.rerun(step.changes, public=True))
+        text += " Its own error will be a little optimistic, as these rows picked it. Rerun with"
+    command = "" if absent else code(advice.rerun(step.changes, public=True))
     title = f"{titles} {by_number(len(better), 'does', 'do')} clearly better."
     if rivals.verdicts[better[0]] != "better":
         title = f"{titles} may do better, though these rows are too few to be sure."

@@ -139,6 +139,6 @@ def _test_finding(result: Result, test: TestSet) -> None:
     if test.repeats:
         text += f""" But the table already holds the values of {test.repeats:,} of them, and a case
         that was fitted is no test."""
-    if not result.independent:
+    if result.data.units:
         text += " This takes the new cases to be unrelated to one another and to the table's rows."
     finding(f"On the test set the error is {percent(test.error)}.", text, section="new-cases")

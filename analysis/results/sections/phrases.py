@@ -43,7 +43,7 @@ def groups(labels: pd.Index | list, most: int = 6) -> str:
 
 def why_untested(result: Result) -> str | None:
     """Complete "because ...", where the tests that take rows to be independent are withheld."""
-    if result.unit.members is None:
+    if result.unit.are_rows:
         return None
     return f"the rows of one {result.unit.noun} are not independent"
 

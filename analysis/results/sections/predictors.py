@@ -12,7 +12,7 @@ from analysis.models.statistics.within import dependent_columns, separators
 from analysis.models.steps.base import Subset
 from analysis.models.steps.pipeline import with_step
 from analysis.reading.text import is_numeral
-from analysis.results.curve import curve_method
+from analysis.results.comparison import curve_method
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, curve_scheme, why_untested
 

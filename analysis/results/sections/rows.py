@@ -1,14 +1,16 @@
 """The table's columns and rows: which are used, which belong together, and what is missing."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from analysis.advice import setting
 from analysis.display import output, tables
 from analysis.display.output import code, finding, say
-from analysis.display.words import count, listing, names, percent
-from analysis.reading.columns.suitable import NESTED, RECODING
+from analysis.display.words import count, listing, name, names, percent
+from analysis.reading.columns.suitable import NESTED, PEOPLE, RECODING
 from analysis.reading.data import Data
-from analysis.results.doubts import Unit
+from analysis.reading.rows.units import Unit
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, capitalised, groups, mistakes_in
 
@@ -38,51 +40,61 @@ def show(result: Result) -> None:
 
 def headlines(result: Result) -> None:
     data = result.data
-    if data.clusters is not None and result.by_row:
-        _belong_together(result, Unit.of(data.clusters, data.cluster_source), decide=True)
-    if result.sets:
-        _belong_together(result, result.sets, decide=False)
+    for role, unit in data.units.items():
+        if role != "run":
+            _belong_together(result, role, unit)
     if result.unit.source == "runs":
         text = f"""If they share a subject or batch, add a column that says which, and name it as
         the cluster. If they are independent cases in a sorted table, use
         {code(setting(cluster="none"))}."""
         finding("Neighbouring rows are alike.", text, section="error")
     _lost_groups(data)
-    _losses(data)
-    _informative_missingness(data)
+    if text := " ".join(_what_is_unused(data)):
+        used = len(data.features)
+        total = used + (data.left_out.kind == "row").sum()  # with any summaries and remarks
+        share = "All" if used == total else f"{used:,} of"
+        finding(f"{share} {total:,} rows were used.", text, section="rows")
+    if data.informative_gaps:
+        text = "Some groups lose more rows than others, and those that remain may be untypical."
+        if data.gaps == "fill":
+            text = """The rule can learn from which values are missing, so its error holds only if
+            new cases lack them for the same reasons."""
+        columns = names(data.informative_gaps, 4)
+        finding(f"Missing values in {columns} follow the group.", text, section="rows")
 
 
-def _belong_together(result: Result, unit: Unit, decide: bool) -> None:
-    """Explain the clusters that `decide` the headline, or else the sets that a refit has tried."""
-    data, by_row = result.data, result.by_row
-    rows = _first_members(data, unit)
+def described(unit: Unit) -> str:
+    """Name the units in the plural, with what marks them unless their name says it, as Markdown."""
+    if unit.source in ("runs", "repeats"):
+        return "runs of neighbouring rows" if unit.source == "runs" else "sets of identical rows"
+    if unit.source == "stem":
+        return f"subjects (rows whose *{name(unit.name)}* differs only in a prefix or suffix)"
+    if unit.name.lower() == unit.noun:
+        return unit.plural
+    return f"{unit.plural} (rows with the same *{name(unit.name)}*)"
+
+
+def _belong_together(result: Result, role: str, unit: Unit) -> None:
+    """Explain the clusters that decide the headline, or the sets that a refit has tried."""
+    n_rows, by_row = len(unit.codes), result.by_row
+    first = result.data.row_numbers[unit.codes == (unit.sizes > 1).argmax()]
+    example = listing(map(str, first), EXAMPLE_ROWS)
+    if len(first) > 2 and np.ptp(first) == len(first) - 1:
+        example = f"{first[0]} to {first[-1]}"
+    title = f"The {n_rows:,} rows come from {unit.counted}."
+    text = f"For example, rows {example} make up one of these {described(unit)}."
     if unit.source == "repeats":
-        title = f"{len(data.groups) - unit.count:,} rows are exact repeats of others."
-        sentences = [
-            f"That is more than chance explains, so copies belong together: {rows} are the first."
-        ]
-    else:
-        title = f"The {len(data.groups):,} rows come from {unit.counted}."
-        sentences = [f"{capitalised(unit.made_of)} belong together: {rows} are the first."]
-    if decide and by_row:
-        sentences.append(f"""Leaving out single rows would give {percent(by_row.error)}
-        ({mistakes_in(by_row)}), which holds only for more rows of these {unit.plural}.""")
+        title = f"{n_rows - unit.count:,} rows are exact repeats of others."
+        text = f"That is more than chance explains, so copies such as rows {example} stay together."
+    if role == "cluster" and by_row:
+        text += f""" Leaving out single rows would give {percent(by_row.error)}
+        ({mistakes_in(by_row)}), which holds only for more rows of these {unit.plural}."""
     elif not result.by_sets:
-        sentences.append(f"""Some group has only one {unit.noun}, so these rows cannot show how the
-        rule would do on a new one.""")
+        text += f""" Some group has only one {unit.noun}, so these rows cannot show how the rule
+        would do on a new one."""
     if unit.source != "named":
-        sentences.append(f"If they are independent, use {code(setting(cluster='none'))}.")
-    finding(title, " ".join(sentences), section="error")
-
-
-def _first_members(data: Data, unit: Unit) -> str:
-    """Name the first rows that belong together by their numbers, as in "rows 1 to 6"."""
-    members = np.asarray(unit.members)
-    first = members[np.bincount(members)[members] > 1][0]
-    numbers = data.row_numbers[members == first]
-    if len(numbers) > 2 and np.ptp(numbers) == len(numbers) - 1:
-        return f"rows {numbers[0]} to {numbers[-1]}"
-    return f"rows {listing(map(str, numbers), EXAMPLE_ROWS)}"
+        text += f" If they are independent, use {code(setting(cluster='none'))}."
+    finding(title, text, section="error")
 
 
 def _lost_groups(data: Data) -> None:
@@ -100,33 +112,25 @@ def _lost_groups(data: Data) -> None:
     finding(title, text, section="rows")
 
 
-def _losses(data: Data) -> None:
-    used, sentences = len(data.features), []
+def _what_is_unused(data: Data) -> Iterator[str]:
+    """Say which rows and columns are left out or filled, but for those with their own finding."""
     if excluded := exclusions(data):
-        sentences.append(f"The analysis leaves out {excluded}.")
-    total = used + (data.left_out.kind == "row").sum()  # with any summaries and remarks
+        yield f"The analysis leaves out {excluded}."
     if filled := data.losses.filled.sum():
-        sentences.append(f"""In {count(filled, "row")}, missing values were filled without looking
-        at the groups: {filling(data)}.""")
+        yield f"""In {count(filled, "row")}, missing values were filled without looking at the
+        groups: {filling(data)}."""
     kept = data.losses[data.losses.used > 0]
     if len(hit := kept.index[kept.dropped + kept.filled > kept.read / 2]):
-        sentences.append(f"Most rows of {groups(hit)} had missing values.")
-    if sentences := sentences + _unused_columns(data):
-        share = "All" if used == total else f"{used:,} of"
-        finding(f"{share} {total:,} rows were used.", " ".join(sentences), section="rows")
-
-
-def _unused_columns(data: Data) -> list[str]:
-    """Name the columns that are left out, but for those that have a finding of their own."""
-    marks = [each.name for each in (data.clusters, data.sets) if each is not None]
+        yield f"Most rows of {groups(hit)} had missing values."
+    marks = [unit.name for role, unit in data.units.items() if role != "run"]
     reasons = data.columns.reason[data.columns.role == "left out"].drop(marks, errors="ignore")
     leaks = reasons.isin([RECODING, NESTED])
-    sentences = []
     if leaks.any():
-        sentences.append(f"{names(reasons.index[leaks])} would give the group away if used.")
+        yield f"{names(reasons.index[leaks])} would give the group away if used."
     if not leaks.all():
-        sentences.append(f"The rule does not use {names(reasons.index[~leaks])} (table 1).")
-    return sentences
+        yield f"The rule does not use {names(reasons.index[~leaks])} (table 1)."
+    if len(people := reasons.index[reasons == PEOPLE]):
+        yield f"The labels in {names(people)} were taken for people's names."
 
 
 def exclusions(data: Data) -> str:
@@ -147,15 +151,3 @@ def filling(data: Data) -> str:
     if data.filled.index.isin(data.features.columns).all():
         return f"{cells} in {columns}, by the column's median"
     return f"{cells} in {columns} (numbers by their column's median, text by a level of its own)"
-
-
-def _informative_missingness(data: Data) -> None:
-    if not data.informative_gaps:
-        return
-    if data.gaps == "fill":
-        text = """The rule can learn from which values are missing, so its error holds only if new
-        cases lack them for the same reasons."""
-    else:
-        text = "Some groups lose more rows than others, and those that remain may be untypical."
-    title = f"Missing values in {names(data.informative_gaps, 4)} follow the group."
-    finding(title, text, section="rows")
