@@ -11,11 +11,10 @@ from analysis.reading import notes
 from analysis.reading.cells import Cells, Request
 from analysis.reading.columns.decimals import find_marks
 from analysis.reading.columns.values import EVERY_COLUMN, Reader
-from analysis.reading.data import Data, assemble, ids_and_labels
+from analysis.reading.data import Data
 from analysis.reading.files.formats import Source, checksum, read_cells
-from analysis.reading.rows.usable import group_series
 from analysis.reading.text import fold
-from analysis.reading.training import Roles, choose_training
+from analysis.reading.training import Roles, Training
 from analysis.reading.unknown import new_cases
 
 
@@ -81,11 +80,8 @@ def read_table(
         )
         if both := reader.categorical & reader.numeric:
             raise InputError(f"{min(both)!r} cannot be both categorical and numeric.")
-        training = choose_training(reader, roles, gaps)
+        training = Training(reader, roles, gaps)
 
-    ids, labels = ids_and_labels(reader, training, roles.id)
-    used = training.rows.used
-    groups = group_series(training.grouping, used, ids[used], cells.value_labels.get(roles.group))
     new = None
     if predict is not None:
         wanted = {fold(column.name) for column in training.columns}
@@ -94,8 +90,8 @@ def read_table(
         find_marks(new_cells, cells)
         reader = replace(reader, cells=new_cells, group="")
         with _with_faults_of_file(new_cells):
-            new = new_cases(reader, cells, training.columns, groups, id)
-    return assemble(checksum(path, cells), cells, training, groups, ids, labels, new)
+            new = new_cases(reader, cells, training.columns, training.groups, id)
+    return Data(checksum(path, cells), training, new)
 
 
 def _as_list(items: object) -> list:

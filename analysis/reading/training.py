@@ -8,15 +8,15 @@ import pandas as pd
 from analysis.advice import setting
 from analysis.errors import InputError
 from analysis.reading.columns import suitable
-from analysis.reading.columns.identifiers import is_nested
-from analysis.reading.columns.suitable import NAMING, choose_columns, is_constant
+from analysis.reading.columns.identifiers import ID_NAME, is_nested, named_ids
+from analysis.reading.columns.suitable import COUNTER, NAMING, choose_columns
 from analysis.reading.columns.values import Column, Reader, require_usable
 from analysis.reading.rows.clusters import find_sets, marks, named_sets
 from analysis.reading.rows.repeats import find_repeats
 from analysis.reading.rows.runs import find_runs
 from analysis.reading.rows.units import Unit
-from analysis.reading.rows.usable import Rows, choose_rows, grouped_rows
-from analysis.reading.text import first_few
+from analysis.reading.rows.usable import Rows, grouped_rows
+from analysis.reading.text import first_few, tidy, whole_or_text
 
 MARKS_SETS = "marks the rows that belong together"
 SEARCHED_COLUMNS = 100  # numeric columns at each end of the table are tried as marks of clusters
@@ -34,95 +34,123 @@ class Roles:
     seek_clusters: bool
 
 
-@dataclass(frozen=True)
 class Training:
     """The part of a table that is analysed. Each column holds every row of the file."""
 
-    grouping: Column
-    columns: list[Column]  # the predictors
-    unused: list[Column]
-    reasons: dict[str, str]  # why each unused column is left out
-    rows: Rows
-    units: dict[str, Unit]  # as in `Data`
+    def __init__(self, reader: Reader, roles: Roles, gaps: str) -> None:
+        """Choose the predictors, then look for clusters, and only then drop or fill any gaps."""
+        self.reader, self.roles = reader, roles
+        self.grouping = grouping = reader.labels(roles.group)
+        grouped = grouped_rows(grouping)
+        known = replace(grouping, values=np.where(grouped, grouping.values, np.nan))
+        # Every column but the group, and why each one that is no predictor is left out.
+        self.others, self.reasons = choose_columns(reader, known, roles.features, _set_aside(roles))
 
+        marked = self._marked_units(np.flatnonzero(grouped))
+        for unit in marked.values():
+            if unit.source != "named":
+                self.reasons[unit.name] = MARKS_SETS
+            for column in [] if roles.features else self.columns:
+                if marks(column, unit, np.flatnonzero(grouped)):
+                    self.reasons[column.name] = f"marks the same rows as {unit.name!r}"
+        require_usable([grouping, *self.columns])
+        self.rows = self._choose_rows(gaps)
 
-def choose_training(reader: Reader, roles: Roles, gaps: str) -> Training:
-    """Choose the predictors, then look for clusters, and only then drop or fill missing values."""
-    grouping = reader.labels(roles.group)
-    grouped = grouped_rows(grouping)
-    known = replace(grouping, values=np.where(grouped, grouping.values, np.nan))
-    everything, reasons = choose_columns(reader, known, roles.features, _set_aside(roles))
+        self.units: dict[str, Unit] = {}
+        for role, unit in marked.items():
+            unit = replace(unit, codes=pd.factorize(unit.codes[self.rows.used[grouped]])[0])
+            if not unit.are_rows:
+                self.units[role] = unit
+        if roles.seek_clusters and "cluster" not in self.units:
+            used = np.flatnonzero(self.rows.used)
+            keys = [c for n, c in self.others.items() if self.reasons.get(n) not in (None, *NAMING)]
+            if repeats := find_repeats(self.columns, used):
+                self.units["cluster"] = repeats
+            elif runs := find_runs(self.columns, keys, grouping.values[used].astype(int), used):
+                self.units["run"] = runs
 
-    marked = _marked_units(reader, roles, known, everything, reasons)
-    columns = [column for name, column in everything.items() if name not in reasons]
-    for unit in marked.values():
-        if unit.source != "named":
-            reasons[unit.name] = MARKS_SETS
-        for column in [] if roles.features else columns:
-            if marks(column, unit, np.flatnonzero(grouped)):
-                reasons.setdefault(column.name, f"marks the same rows as {unit.name!r}")
-    require_usable([grouping, *(column for column in columns if column.name not in reasons)])
-    columns, rows = _prune(columns, grouping, grouped, gaps, reasons, not roles.features)
-    unused = [column for name, column in everything.items() if name in reasons]
+        self.ids, self.labels = self._ids_and_labels()
+        value_labels = reader.cells.value_labels.get(roles.group)
+        self.groups = self.rows.groups(self.ids[self.rows.used], value_labels)
 
-    used, units = np.flatnonzero(rows.used), {}
-    for role, unit in marked.items():
-        unit = replace(unit, codes=pd.factorize(unit.codes[rows.used[grouped]])[0])
-        if not unit.are_rows:
-            units[role] = unit
-    if roles.seek_clusters and "cluster" not in units:
-        keys = [column for column in unused if reasons[column.name] not in NAMING]
-        if repeats := find_repeats(columns, used):
-            units["cluster"] = repeats
-        elif runs := find_runs(columns, keys, grouping.values[used].astype(int), used):
-            units["run"] = runs
-    return Training(grouping, columns, unused, reasons, rows, units)
+    @property
+    def columns(self) -> list[Column]:
+        """The predictors."""
+        return [column for name, column in self.others.items() if name not in self.reasons]
 
+    def _marked_units(self, rows: np.ndarray) -> dict[str, Unit]:
+        """Return the "cluster" that a column marks, and the "set" that a refit should try.
 
-def _marked_units(
-    reader: Reader, roles: Roles, grouping: Column, columns: dict[str, Column], why: dict[str, str]
-) -> dict[str, Unit]:
-    """Return the "cluster" that a column marks, and the "set" that a refit should try.
-
-    The column that the user names settles the matter, unless it joins no two rows. `why` holds the
-    reasons of the `columns` that are left out.
-    """
-    rows = np.flatnonzero(~grouping.gaps)
-    if roles.cluster:
-        named = named_sets(_as_labels(reader, roles.cluster), rows)
-        if not named.are_rows:
+        The column that the user names settles the matter, unless it joins no two rows.
+        """
+        reader, roles, groups = self.reader, self.roles, self.grouping.values[rows].astype(int)
+        if roles.cluster and not (named := named_sets(self._labels(roles.cluster), rows)).are_rows:
             return {"cluster": named}
-    if not roles.seek_clusters:
-        return {}
-    groups = grouping.values[rows].astype(int)
-    barred = {*roles.features, *reader.numeric, reader.cells.weight}
-    labels = [reader.column(reader.cells.row_names)] if reader.cells.row_names else []
-    numbers = []
-    for name, column in columns.items():
-        if name in barred:
-            continue
-        if why.get(name) == suitable.DATED:  # days are batches only if each holds one group
-            if is_nested(np.unique(column.values[rows], return_inverse=True)[1], groups):
-                labels.append(_as_labels(reader, name))
-        elif column.levels is not None:
-            labels.append(column)
-        elif why.get(name) in (suitable.IDENTIFIER, suitable.NESTED):
-            labels.append(_as_labels(reader, name))
-        else:
-            numbers.append(column)
-    del numbers[SEARCHED_COLUMNS:-SEARCHED_COLUMNS]
-    predictors = [column for name, column in columns.items() if name not in why]
-    found = find_sets(labels + numbers, predictors, groups, rows)
-    for role, unit in found.items():
-        if any(column.name == unit.name and column.fault for column in numbers):  # such as 136A
-            found[role] = replace(named_sets(_as_labels(reader, unit.name), rows), source="column")
-    return found
+        if not roles.seek_clusters:
+            return {}
+        barred = {*roles.features, *reader.numeric, reader.cells.weight}
+        labels = [reader.column(reader.cells.row_names)] if reader.cells.row_names else []
+        numbers = []
+        for column in (column for name, column in self.others.items() if name not in barred):
+            reason = self.reasons.get(column.name)
+            if reason == suitable.DATED:  # days are batches only if each holds one group
+                if is_nested(np.unique(column.values[rows], return_inverse=True)[1], groups):
+                    labels.append(self._labels(column.name))
+            elif column.levels is not None:
+                labels.append(column)
+            elif reason in (suitable.IDENTIFIER, suitable.NESTED):
+                labels.append(self._labels(column.name))
+            else:
+                numbers.append(column)
+        del numbers[SEARCHED_COLUMNS:-SEARCHED_COLUMNS]
+        found = find_sets(labels + numbers, self.columns, groups, rows)
+        for role, unit in found.items():
+            if any(column.name == unit.name and column.fault for column in numbers):  # as 136A is
+                found[role] = replace(named_sets(self._labels(unit.name), rows), source="column")
+        return found
 
+    def _labels(self, name: str) -> Column:
+        """Read a column of ids as labels. Among initials, NA is somebody's."""
+        column = self.reader.labels(name)
+        return replace(self.reader, categorical={name}).labels(name) if column.fault else column
 
-def _as_labels(reader: Reader, name: str) -> Column:
-    """Read a column of ids as labels. Among initials, NA is somebody's."""
-    column = reader.labels(name)
-    return replace(reader, categorical={name}).labels(name) if column.fault else column
+    def _choose_rows(self, gaps: str) -> Rows:
+        """Choose the rows. A column that is constant in them is left out, and costs none."""
+        while columns := self.columns:
+            rows = Rows(columns, self.grouping, gaps)
+            for column in columns:
+                values = column.values[rows.used]
+                if np.isnan(values).all():
+                    self.reasons[column.name] = "empty"
+                elif np.ptp(values) == 0 and (column.levels or not self.roles.features):
+                    self.reasons[column.name] = "constant in the rows analysed"
+            if len(self.columns) == len(columns):
+                return rows
+        if not self.reasons:
+            raise InputError(f"There is no column to predict from besides {self.grouping.name!r}.")
+        why = first_few([f"{name!r} ({reason})" for name, reason in self.reasons.items()])
+        fix = f"To use one, name it, as in {setting(features=list(self.reasons)[-1:])}"
+        raise InputError(f"No column is left to predict from. Left out: {why}. {fix}")
+
+    def _ids_and_labels(self) -> tuple[pd.Index, pd.Index]:
+        """Return the ids by which the user knows the rows, and the labels that a page may show.
+
+        Unless the user names it, a column gives labels only if it counts from 0 or 1. Any other
+        number may be that of a person's record.
+        """
+        cells, reasons = self.reader.cells, self.reasons
+        numbers = pd.Index(np.arange(1, len(cells.places) + 1), name="row")
+        if self.roles.id:
+            ids = named_ids(cells, self.roles.id, numbers)
+            return ids, ids
+        names = [name for name in reasons if reasons[name] in (*NAMING, MARKS_SETS)]
+        for name in filter(None, [cells.row_names, *names, *filter(ID_NAME.fullmatch, reasons)]):
+            words = [tidy(cell) for cell in cells.texts(name)]
+            if {"", "NA"}.isdisjoint(words) and len(set(words)) == len(words):
+                ids = pd.Index(whole_or_text(words), name=name if name in reasons else "row")
+                counts = ids.dtype.kind == "i" and reasons.get(name, COUNTER) == COUNTER
+                return ids, ids if counts and ids.min() <= 1 else numbers
+        return numbers, numbers
 
 
 def _set_aside(roles: Roles) -> dict[str, str]:
@@ -137,33 +165,3 @@ def _set_aside(roles: Roles) -> dict[str, str]:
     if roles.cluster and roles.cluster != roles.group:
         reasons[roles.cluster] = MARKS_SETS
     return reasons
-
-
-def _prune(
-    columns: list[Column],
-    grouping: Column,
-    grouped: np.ndarray,
-    gaps: str,
-    reasons: dict[str, str],
-    by_default: bool,
-) -> tuple[list[Column], Rows]:
-    """Choose the rows. A column that is constant in them is added to `reasons`, and costs none."""
-    while columns := [column for column in columns if column.name not in reasons]:
-        rows = choose_rows(columns, grouping, grouped, gaps)
-        useless = {}
-        for column in columns:
-            values = column.values[rows.used]
-            if np.isnan(values).all():
-                useless[column.name] = "empty"
-            elif (by_default or column.levels is not None) and is_constant(values):
-                useless[column.name] = "constant in the rows analysed"
-        if not useless:
-            return columns, rows
-        reasons.update(useless)
-    if not reasons:
-        raise InputError(f"The table has no column to predict from besides {grouping.name!r}.")
-    why = first_few([f"{name!r} ({reason})" for name, reason in reasons.items()])
-    raise InputError(
-        f"No column is left to predict from. Left out: {why}. To use one, name it, as in "
-        + setting(features=list(reasons)[-1:])
-    )

@@ -58,6 +58,7 @@ class Result:
     leave_one_out: Validation | None  # always by row, and only if it was affordable
     rests_on: doubts.Reliance | None = None  # a column without which half of the advantage goes
     rivals: Comparison | None = None  # other methods on the same folds
+    k_fold: Validation | None = None  # the user's procedure on those folds
     bootstrap: Bootstrap | None = None
     curve: pd.DataFrame | None = None  # the left-out error against the number of predictors
     curve_scheme: str | None = None
@@ -65,6 +66,7 @@ class Result:
     def __init__(self, data: Data, options: dict[str, Any]) -> None:
         self.data, self.options = data, options
         self.skipped: dict[str, str] = {}
+        self.comparison: dict[str, Validation] = {}  # of each rival
         chosen = {name: options[name] for name in FITTING}
         procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
         self.model = Model.of(procedure)
@@ -75,6 +77,7 @@ class Result:
         procedure, self.quoted = lead.procedure, lead.validation
         self.rests_on = doubts.rests_on(data, lead, self.model, options)
         self.rivals = Comparison(lead, self.estimates, self.model, options)
+        self.k_fold, self.comparison = self.rivals.k_fold, self.rivals.validations
         self.skipped |= self.rivals.skipped
         if lead.reason:
             self.skipped["leave-one-out"] = lead.reason
@@ -117,14 +120,6 @@ class Result:
             return self.unit.question
         noun = "case" if self.unit.are_rows else self.unit.noun
         return f"for a new {noun} from these {sets.counted}"
-
-    @property
-    def k_fold(self) -> Validation | None:
-        return self.rivals.k_fold if self.rivals else None
-
-    @property
-    def comparison(self) -> dict[str, Validation]:
-        return self.rivals.validations if self.rivals else {}
 
     @property
     def beats_guessing(self) -> bool:

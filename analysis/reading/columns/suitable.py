@@ -69,10 +69,6 @@ def choose_columns(
     return columns, set_aside | reasons
 
 
-def is_constant(values: np.ndarray) -> bool:
-    return bool(values.min() == values.max())
-
-
 def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | None:
     """Return why a column is left out by default, or None. An unknown case's group is NaN."""
     name, known = column.name, ~np.isnan(groups)
@@ -96,7 +92,7 @@ def why_unsuitable(column: Column, groups: np.ndarray, reader: Reader) -> str | 
         return PEOPLE
     if column.fault:
         return None  # it is refused later, with its own message
-    if is_constant(values):
+    if np.ptp(values) == 0:
         if column.merged:
             return "constant but for its spelling, which the parameter categorical keeps"
         return "constant"

@@ -144,6 +144,9 @@ def _have_the_shape(sets: Sets, groups: np.ndarray) -> bool:
         return False
     if is_nested(sets.codes, groups):
         return len(sizes) > len(np.unique(groups))
+    n_cells = len(np.unique(sets.codes * (groups.max() + 1) + groups))  # of sets by groups
+    if sizes.mean() < 2 and not sets.in_blocks and n_cells - sets.count > len(groups) - n_cells:
+        return False  # an id that seldom recurs, and then mostly in another group, has been reused
     if sets.are_ids:
         return sets.are_subjects or len(sizes) >= FEWEST_IDS
     fewest = MANY_KINDS if sets.amounts is None and sets.unevenness > EVEN else MANY_SETS
