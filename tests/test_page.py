@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from analysis.display.words import name
 from analysis.paths import ADMISSIONS, CHAPTERS
-from analysis.report.page.markup import IN_LESSONS, IN_RESULTS, to_html
+from analysis.report.page.markup import LESSON_PART, RESULT_PART, to_html
 
 IMPORTS = """import pandas as pd
 from analysis.lessons import exercises
@@ -56,10 +56,10 @@ def targets(element):
     ],
 )
 def test_plain_words_become_links(text, anchors):
-    assert targets(soup(to_html(text, IN_LESSONS))) == anchors
+    assert targets(soup(to_html(text, LESSON_PART))) == anchors
 
 
-@pytest.mark.parametrize("parts", [IN_LESSONS, IN_RESULTS])
+@pytest.mark.parametrize("parts", [LESSON_PART, RESULT_PART])
 @pytest.mark.parametrize(
     "text", ["Table 1", "appendix A1", "chapter 2", "Fisher 1936", "<b>$x$</b> & *y* [a](#b) &lt;"]
 )

@@ -82,7 +82,6 @@ def exhibit(kind: str, markup: str, plain: str, number: str, caption: str, **con
     """Show the HTML of a figure or a table, and its numbered caption."""
     caption = " ".join(caption.split())  # a wrapped line that began with "1." would become a list
     about = {"kind": kind, "number": number, "caption": caption, **content}
-    numbering.texts.append(content.get("markdown") or "")
     heading = f"**{kind.title()} {number}.** {caption}"
     if kind == "table":
         publish("caption", heading)

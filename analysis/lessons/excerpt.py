@@ -1,9 +1,8 @@
 """The small, well-behaved part of a table on which a lesson works by hand."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,7 @@ EQUAL_MEANS = 1e-8  # statsmodels' MANOVA fails if the groups explain no more of
 SAVED_MARK = "excerpt: "  # opens a saved excerpt, which is read back with nothing left out
 
 
-@dataclass(frozen=True, eq=False)
-class Excerpt:
+class Excerpt(NamedTuple):
     """Rows and predictors for a lesson. `note` says what was picked, or is empty if all was."""
 
     features: pd.DataFrame
@@ -64,7 +62,7 @@ def lesson_table(
     The part is picked without chance, and without regard to how well it separates the groups.
     """
     path = paths.ADMISSIONS if table is None else paths.locate(Path(table))
-    if _is_saved_excerpt(path):
+    if path.is_file() and _is_saved_excerpt(path):
         return _load(path, features)
     reading.pop("predict", None)
     data = read_table(path, group, features, **reading)
@@ -162,22 +160,19 @@ def _note(data: Data, rows: np.ndarray, n_predictors: int) -> str:
 
 
 def _is_saved_excerpt(path: Path) -> bool:
-    if not path.is_file():
-        return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return file.read(len(SAVED_MARK) + 1).lstrip('"').startswith(SAVED_MARK)
 
 
 def _load(path: Path, features: list[str] | None) -> Excerpt:
     """Read back what `Excerpt.to_csv` wrote."""
-    cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False, encoding="utf-8-sig")
-    (label, *labels), (group, *groups), *columns = (
-        cells[position].map(unguarded).tolist() for position in cells
-    )
-    index = pd.Index(whole_or_text(labels), name=label.removeprefix(SAVED_MARK))
+    options: dict[str, Any] = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"}
+    cells = pd.read_csv(path, **options).map(unguarded).rename(columns=unguarded)
+    label, group, *predictors = cells.columns
+    cells.index = pd.Index(whole_or_text(list(cells[label])), name=label.removeprefix(SAVED_MARK))
     try:
-        table = pd.DataFrame({name: list(map(float, rest)) for name, *rest in columns}, index)
-        table = table[features] if features else table
+        table = cells[features or predictors].map(float)
     except (ValueError, KeyError) as error:
         raise InputError(f"{path.name} has no such number or column: {error}.") from None
-    return Excerpt(table, pd.Series(whole_or_text(groups), index, name=group), path.name, "")
+    groups = pd.Series(whole_or_text(list(cells[group])), cells.index, name=group)
+    return Excerpt(table, groups, path.name, "")

@@ -17,7 +17,7 @@ from analysis.report.page.rendering import render
 
 # The longest start first, so that no core is left alone with a long one at the end.
 SCHEDULE = [RESULTS, *(CHAPTERS[number] for number in (4, 5, 6, 7, 1, 3, 2))]
-TITLES = {RESULTS: "Results"} | {path: f"Chapter {number}" for number, path in CHAPTERS.items()}
+NOTEBOOK_TITLES = {RESULTS: "Results"} | {path: f"Chapter {n}" for n, path in CHAPTERS.items()}
 PAGE, RECORD, PARAMETERS = "report.html", "results.json", "parameters.yml"
 # results.json is rounded, so that any processor writes the same.
 ANALYSIS_PLACES = 10
@@ -77,7 +77,7 @@ def _execute(notebooks: Notebooks, parameters: Parameters, draft: Path) -> Noteb
     for source in sorted(notebooks, key=SCHEDULE.index):
         values = injection.injected(source, notebooks[source], parameters)
         writes_in = draft.parent if source == RESULTS else None
-        jobs[source] = kernels.Kernel(TITLES[source], notebooks[source], values, writes_in)
+        jobs[source] = kernels.Kernel(NOTEBOOK_TITLES[source], notebooks[source], values, writes_in)
     return dict(zip(jobs, kernels.run_all(list(jobs.values())), strict=True))
 
 

@@ -1,7 +1,7 @@
 """A rule and its rows, projected on one or two axes to be drawn."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ REMOTE = 1000  # an eigenvalue at which a few groups are so far off that the res
 class Projection(NamedTuple):
     points: pd.DataFrame  # rows by one or two axes, each with a mean of 0
     centres: Array  # (K, axes) the groups' means
-    support: Callable[[Array], Array]  # (m, axes) -> (m, K); the largest wins the point
+    support: Callable[[Array], Any]  # (m, axes) -> (m, K); the largest wins the point
     exact: bool  # whether those regions are the rule's, or only approximate it on these axes
     eigenvalues: pd.Series  # of all the canonical functions, drawn or not
     remote: Array  # (K,) whether functions that are passed over set each group wholly apart
@@ -29,7 +29,7 @@ def project(model: Model) -> Projection:
     model = model.prepared
     view = _canonical(model) if model.linear else _curved(model)
     head_start = np.where(model.sizes.index == model.positive, -logit(model.threshold or 0.5), 0)
-    return view._replace(support=lambda points: view.support(points) + head_start)
+    return view._replace(support=lambda points: np.asarray(view.support(points)) + head_start)
 
 
 def expected_scores(model: Model, view: Projection) -> pd.DataFrame:
@@ -74,14 +74,9 @@ def _curved(model: Model) -> Projection:
             axes = axes.assign(spread=_spread_axis(linear.sample, whitening))
     scores = (X - X.mean()) @ axes
     refitted = fit(scores, y, model.method, model.priors)
-
-    def support(grid: Array) -> Array:
-        return refitted.log_odds(grid).to_numpy()
-
     centres, exact = refitted.means.to_numpy(), axes.shape[0] == axes.shape[1]
-    return Projection(
-        scores, centres, support, exact, linear.eigenvalues, np.zeros(len(centres), bool)
-    )
+    none_remote = np.zeros(len(centres), bool)
+    return Projection(scores, centres, refitted.log_odds, exact, linear.eigenvalues, none_remote)
 
 
 def _spread_axis(sample: Sample, whitening: Array) -> Array:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-PAPER, INK = 0x18, 0xF0  # what white and black become; the first is page.css's dark --paper
+FOR_WHITE, FOR_BLACK = 0x18, 0xF0  # their levels of grey; the first is page.css's dark --paper
 LIFT = 0.25  # the share of the way to white that a colour goes
 
 
@@ -24,5 +24,5 @@ def _styled(image: re.Match[str]) -> str:
 def _for_dark(colour: str) -> str:
     levels = bytes.fromhex(colour)
     is_grey = len(set(levels)) == 1
-    at_none, at_full = (INK, PAPER) if is_grey else (LIFT * 255, 255)
+    at_none, at_full = (FOR_BLACK, FOR_WHITE) if is_grey else (LIFT * 255, 255)
     return "#" + bytes(round(at_none + (at_full - at_none) * each / 255) for each in levels).hex()

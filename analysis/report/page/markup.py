@@ -15,19 +15,19 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from analysis.display.output import citations
 
 # The lessons number within chapters, so there "Table 5" is some paper's, and gets no link.
-IN_LESSONS = re.compile(
+LESSON_PART = re.compile(
     r"\b(chapter)\s(\d+)\b"
     r"|\b(equation)\s\((\d+\.\d+)\)"
     r"|\b(section|figure|table|exercise)\s(\d+\.\d+)\b",
     re.IGNORECASE,
 )
-IN_RESULTS = re.compile(r"\b(section|appendix|figure|table)\s(A?\d+)\b(?![.,]\d)", re.IGNORECASE)
+RESULT_PART = re.compile(r"\b(section|appendix|figure|table)\s(A?\d+)\b(?![.,]\d)", re.IGNORECASE)
 PHONE_LINE = 30  # characters of code
 _mathml = LatexToMathML().convert_with_local_state
 
 
 def to_html(markdown: str, parts: re.Pattern[str] | None = None, inline: bool = False) -> str:
-    """Convert Markdown. Links are made only with `parts`, which is IN_LESSONS or IN_RESULTS."""
+    """Convert Markdown. Links are made only with `parts`, which is LESSON_PART or RESULT_PART."""
     render = _parser().renderInline if inline else _parser().render
     markup = render(markdown, {"parts": parts})
     # A browser would break the line between a formula and the full stop or value that follows it.
@@ -43,7 +43,7 @@ def without_dead_ends(page: str) -> str:
         anchor, words = link.groups()
         if anchor in anchors:
             return link[0]
-        return f"{words} of the full report" if IN_LESSONS.fullmatch(words) else words
+        return f"{words} of the full report" if LESSON_PART.fullmatch(words) else words
 
     return re.sub(r'<a href="#([^"]+)">(.*?)</a>', resolve, page, flags=re.DOTALL)
 

@@ -18,7 +18,7 @@ from analysis.paths import ADMISSIONS
 from analysis.report import chapters
 from analysis.report.page import typesetting
 from analysis.report.page.fonts import font_faces
-from analysis.report.page.markup import IN_LESSONS, to_html, without_dead_ends
+from analysis.report.page.markup import LESSON_PART, to_html, without_dead_ends
 
 TEMPLATES = Path(__file__).parent / "templates"
 PACKAGES = ["lda-report", "numpy", "scipy", "pandas", "matplotlib", "seaborn", "statsmodels"]
@@ -74,7 +74,7 @@ def _cover(cells: list[NotebookNode]) -> str:
     """Return a copy of the figure that opens the lessons. Its number links to the original."""
     for output in (each for cell in cells for each in cell.get("outputs", [])):
         if output.get("data", {}).get(MIME, {}).get("cover"):
-            figure = typesetting.typeset(output.data, IN_LESSONS, {})
+            figure = typesetting.typeset(output.data, LESSON_PART, {})
             return re.sub(r'^<figure id="[^"]+"', "<figure", figure)
     return ""
 
@@ -82,7 +82,7 @@ def _cover(cells: list[NotebookNode]) -> str:
 def _findings(cells: list[NotebookNode]) -> list[str]:
     ranked = [each for each in chapters.published(cells, "finding") if each["rank"]]
     ranked.sort(key=lambda each: each["rank"])
-    return [typesetting.finding(each, IN_LESSONS, {}) for each in ranked[:OPENING_FINDINGS]]
+    return [typesetting.finding(each, LESSON_PART, {}) for each in ranked[:OPENING_FINDINGS]]
 
 
 def _downloads(parameters: dict[str, Any]) -> dict[str, str]:

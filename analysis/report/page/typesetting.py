@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from analysis.display.output import MIME
 from analysis.report.chapters import is_answer_heading, published, tags
 from analysis.report.page import dark, listings
-from analysis.report.page.markup import IN_LESSONS, IN_RESULTS, to_html
+from analysis.report.page.markup import LESSON_PART, RESULT_PART, to_html
 
 SHOW_THE_ANSWER = "<summary>Show the answer</summary>"
 Entry = tuple[str, str, str]  # a line of the contents: its anchor, its number and its title
@@ -31,14 +31,14 @@ class Results:
         }
         for cell in notebook.cells:
             if cell.cell_type == "markdown":
-                markup = to_html(cell.source, IN_RESULTS)
+                markup = to_html(cell.source, RESULT_PART)
                 self.parts[self._part] += re.sub(r"<h1>.*?</h1>", "", markup)  # the page has one
             for output in cell.get("outputs", []):
                 if MIME in output.get("data", {}):
                     self._add(output.data)
 
     def _add(self, data: dict[str, Any]) -> None:
-        content, markup = data[MIME], typeset(data, IN_RESULTS, self._places)
+        content, markup = data[MIME], typeset(data, RESULT_PART, self._places)
         kind = content["kind"]
         if kind in ("section", "appendix"):
             self._part = kind
@@ -72,7 +72,7 @@ class Lesson:
 
     def _add(self, cell: NotebookNode) -> None:
         if cell.cell_type != "code":
-            markup = to_html(cell.source, IN_LESSONS)
+            markup = to_html(cell.source, LESSON_PART)
             self._show(re.sub(r"<h([1-3])>(.*?)</h\1>", self._heading, markup))
             return
         outputs = "".join(map(_output, cell.outputs))
@@ -144,7 +144,7 @@ def finding(content: dict[str, Any], parts: re.Pattern[str], places: dict[str, s
     text, section = to_html(content["markdown"], parts), content["section"]
     if section in places:
         anchor, words = section, places[section]
-    elif section and parts is IN_LESSONS:
+    elif section and parts is LESSON_PART:
         anchor, words = f"section-{section}", f"Section {section}"
     else:
         return text
@@ -170,7 +170,7 @@ def _output(output: NotebookNode) -> str:
     """Return whatever a lesson's cell put out, apart from warnings and progress bars."""
     data = output.get("data", {})
     if MIME in data:
-        return typeset(data, IN_LESSONS, {})
+        return typeset(data, LESSON_PART, {})
     if "text/html" in data:
         table = re.sub(r"<style.*?</style>", "", data["text/html"], flags=re.DOTALL)
         return f'<div class="shown scroll" tabindex="0">{table}</div>'

@@ -1,12 +1,13 @@
 """The section on whether the assumptions hold."""
 
+from collections.abc import Iterator
+
 from analysis.display import output
 from analysis.display.output import if_defined, say
 from analysis.display.words import count, name, names, number, p_is, significant
 from analysis.models import statistics
 from analysis.models.model import Model
-from analysis.models.statistics import assumptions
-from analysis.models.statistics.within import MOST_INVERTED
+from analysis.models.statistics import assumptions, within
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, require_independence
 
@@ -18,10 +19,13 @@ LOW_TOLERANCE = 0.001  # below this, SPSS leaves a predictor out
 def show(result: Result) -> None:
     output.section("Checks", "checks")
     say(f"**Independence.** {_independence(result)}")
-    with if_defined("Box's M, the test of equal covariances,"):
-        say(f"**Equal covariances (Box's M).** {_equal_covariances(result)}")
-    with if_defined("Mardia's test of multivariate normality"):
-        say(f"**Multivariate normality (Mardia).** {_normality(result)}")
+    for title, subject, sentences in (
+        ("Equal covariances (Box's M)", "Box's M, the test of equal covariances,", _covariances),
+        ("Multivariate normality (Mardia)", "Mardia's test of multivariate normality", _normality),
+    ):
+        with if_defined(subject):
+            require_independence(result)
+            say(f"**{title}.** {' '.join(sentences(result.model))}")
     with if_defined("The check for outliers"):
         say(f"**Outliers.** {_outliers(result)}")
 
@@ -31,7 +35,7 @@ def near_copies(model: Model) -> str:
 
     Shrinkage and principal components already tame such predictors.
     """
-    if not model.plain or len(model.in_use.names) > min(model.sample.freedom, MOST_INVERTED):
+    if not model.plain or len(model.in_use.names) > min(model.sample.freedom, within.MOST_INVERTED):
         return ""
     tolerances = statistics.tolerances(model)
     low = tolerances[(tolerances > 0) & (tolerances < LOW_TOLERANCE)].sort_values(kind="stable")
@@ -60,56 +64,43 @@ def _independence(result: Result) -> str:
     return f"{text} The other assumptions affect the tests and posteriors."
 
 
-def _equal_covariances(result: Result) -> str:
-    require_independence(result)
-    model = result.model
+def _covariances(model: Model) -> Iterator[str]:
     box = statistics.box_m(model)
-    sentences = [
-        f"""The test of Box (1949) gives *M* = {number(box.M, 3)}, or chi-square
-        {number(box["chi-square"], 3)} on {count(box.df, "degree")} of freedom ({p_is(box.P)})."""
-    ]
+    yield f"""The test of Box (1949) gives *M* = {number(box.M, 3)}, or chi-square
+    {number(box["chi-square"], 3)} on {count(box.df, "degree")} of freedom ({p_is(box.P)})."""
     if box.predictors < len(model.in_use.names):
-        sentences.append(f"""That is for the {count(box.predictors, "measurement")} alone: with the
-        two-valued predictors, a group's covariance is singular.""")
+        yield f"""That is for the {count(box.predictors, "measurement")} alone: with the two-valued
+        predictors, a group's covariance is singular."""
     fair_p = box["small-sample P"]
     if box.P < ALARM <= fair_p:
-        sentences.append(f"""That formula rejects too often with so few rows in a group, and the
-        exact mean and variance of *M* give {p_is(fair_p)}.""")
+        yield f"""That formula rejects too often with so few rows in a group, and the exact mean and
+        variance of *M* give {p_is(fair_p)}."""
     if max(box.P, fair_p) >= ALARM:
-        sentences.append(f"It does not reject a shared covariance at the {ALARM:.0%} level.")
+        yield f"It does not reject a shared covariance at the {ALARM:.0%} level."
     else:
-        sentences.append("The groups seem to differ in spread, though heavy tails also set it off.")
+        yield "The groups seem to differ in spread, though heavy tails also set it off."
         if model.linear:
-            sentences.append("Either way, take the posteriors as rough.")
-    return " ".join(sentences)
+            yield "Either way, take the posteriors as rough."
 
 
-def _normality(result: Result) -> str:
-    require_independence(result)
-    model = result.model
+def _normality(model: Model) -> Iterator[str]:
     tests = statistics.mardia(model)
-    sentences = [
-        f"""Within the groups, the skewness of Mardia (1970) has chi-square
-        {number(tests["chi-square"], 1)} on {count(tests.df, "degree")} of freedom
-        ({p_is(tests["P of skewness"])}), and his kurtosis has *z* = {number(tests.z, 1)}
-        ({p_is(tests["P of kurtosis"])})."""
-    ]
+    skewness_p, kurtosis_p = tests["P of skewness"], tests["P of kurtosis"]
+    yield f"""Within the groups, the skewness of Mardia (1970) has chi-square
+    {number(tests["chi-square"], 1)} on {count(tests.df, "degree")} of freedom ({p_is(skewness_p)}),
+    and his kurtosis has *z* = {number(tests.z, 1)} ({p_is(kurtosis_p)})."""
     if len(assumptions.measurements(model).names) < len(model.in_use.names):
-        sentences.append("Two-valued predictors, which cannot be normal, are left out.")
+        yield "Two-valued predictors, which cannot be normal, are left out."
     if tests.rows < model.sizes.sum():
-        sentences.append(f"""The tests use {count(tests.rows, "row")}, from {tests.groups:.0f} of
-        the {len(model.sizes)} groups.""")
-    faults = []
-    if tests["P of skewness"] < MARDIA_ALARM:
-        faults.append("are skewed")
-    if tests["P of kurtosis"] < MARDIA_ALARM:
-        faults.append("have heavy tails" if tests.z > 0 else "have short tails")
-    if faults:
-        sentences.append(f"""The measurements are not normal: they {" and ".join(faults)}. The
-        left-out error does not assume normality, but the posteriors and *P* values do.""")
+        yield f"""The tests use {count(tests.rows, "row")}, from {tests.groups:.0f} of the
+        {len(model.sizes)} groups."""
+    tails = "have heavy tails" if tests.z > 0 else "have short tails"
+    chances = {"are skewed": skewness_p, tails: kurtosis_p}
+    if faults := [fault for fault, p in chances.items() if p < MARDIA_ALARM]:
+        yield f"""The measurements are not normal: they {" and ".join(faults)}. The left-out error
+        does not assume normality, but the posteriors and *P* values do."""
     else:
-        sentences.append(f"Neither rejects normality at the {MARDIA_ALARM:.1%} level.")
-    return " ".join(sentences)
+        yield f"Neither rejects normality at the {MARDIA_ALARM:.1%} level."
 
 
 def _outliers(result: Result) -> str:

@@ -5,8 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, to_rgba
 
-from analysis.display import style, tables
-from analysis.display.figures import figure
+from analysis.display import figures, style, tables
 from analysis.display.output import numbering
 
 HEAT_MAP_GROUPS = range(8, 41)  # fewer fit a table, and the names of more could not be read
@@ -22,7 +21,7 @@ def show(confusion: pd.DataFrame, caption: str) -> None:
     caption += " A cell's shade is its share of the actual group; an empty cell has no case."
     caption += tables.save(confusion, f"of-figure-{number}")
     alt = "A heat map of the counts of actual against predicted groups."
-    figure(_heat_map(confusion), caption, alt, number)
+    figures.figure(_heat_map(confusion), caption, alt, number)
 
 
 def _heat_map(confusion: pd.DataFrame) -> Axes:

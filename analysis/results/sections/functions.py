@@ -21,8 +21,11 @@ def show(result: Result) -> None:
     model = result.model
     output.appendix("The discriminant functions", "functions")
     if model.linear:
-        _separation(model)
-        _coefficients(model)
+        functions, cut = len(model.eigenvalues), ""
+        if functions > SHOWN_FUNCTIONS:
+            cut = f"The first {SHOWN_FUNCTIONS} of {functions} functions are shown."
+        _separation(model, cut)
+        _coefficients(model, cut)
         _classification(model)
     else:
         say(f"Canonical functions belong to LDA, and {model.title} has none.")
@@ -37,12 +40,12 @@ def show(result: Result) -> None:
         table(model.candidates.to_frame("mistakes"), caption)
 
 
-def _separation(model: Model) -> None:
+def _separation(model: Model, cut: str) -> None:
     caption = """The canonical functions. An eigenvalue is the between-group sum of squares of the
     scores over the within-group one."""
     formats: dict[str, Format] = {"eigenvalue": 5, "share": percent, "canonical correlation": 4}
     table(statistics.canonical_table(model), caption, formats)
-    caption = f"The centroids, or mean scores, from the mean of all rows. {_which_functions(model)}"
+    caption = f"The centroids, or mean scores, from the mean of all rows. {cut}"
     table(model.centroids.iloc[:, :SHOWN_FUNCTIONS], caption, formats=4, whole=model.centroids)
     distances = statistics.group_distances(model).rename_axis(columns=None)
     if len(distances) == 2:
@@ -58,14 +61,7 @@ def _separation(model: Model) -> None:
         table(nearest, caption, {"squared distance": number}, whole=distances)
 
 
-def _which_functions(model: Model) -> str:
-    functions = len(model.eigenvalues)
-    if functions <= SHOWN_FUNCTIONS:
-        return ""
-    return f"The first {SHOWN_FUNCTIONS} of {functions} functions are shown."
-
-
-def _coefficients(model: Model) -> None:
+def _coefficients(model: Model, cut: str) -> None:
     raw = "raw coefficients"
     kinds = {
         raw: pd.concat([model.coefficients, model.score_constants.to_frame("constant").T]),
@@ -79,7 +75,7 @@ def _coefficients(model: Model) -> None:
     correlations with the scores, is steadier. {checks.near_copies(model)}""")
 
     listed, note = phrases.listed_predictors(model)
-    note += f" {_which_functions(model)}"
+    note += f" {cut}"
     shown = list(model.deviations.index.get_indexer(listed))
     # The constant is shown only with every coefficient that it needs.
     with_constant = [*shown, -1] if len(shown) == len(model.in_use.names) else shown

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.display import output, style, tables
-from analysis.display.figures import figure
+from analysis.display import figures, output, style, tables
 from analysis.display.words import p_value, percent
 from analysis.models import statistics
 from analysis.results.result import Result
@@ -54,4 +53,4 @@ def _profile(f: pd.Series) -> None:
     axes.set(xlabel="predictor, in the table's order", ylabel="F", ylim=(0, None))
     caption = """Where along the table do the groups differ? Each predictor's *F*, if finite, or
     the largest among neighbours that are too close to draw."""
-    figure(axes, caption, "A curve of F statistics across all the predictors.")
+    figures.figure(axes, caption, "A curve of F statistics across all the predictors.")

@@ -2,10 +2,8 @@
 
 import pandas as pd
 
-from analysis.display import output, style, tables
-from analysis.display.figures import figure
+from analysis.display import figures, output, style, tables
 from analysis.display.output import finding, say
-from analysis.display.style import GREY, INK, colour, label
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
 from analysis.models.statistics.within import dependent_columns, separators
@@ -86,12 +84,14 @@ def _curve(result: Result) -> None:
     curve = result.curve
     named = len(curve) <= NAMED_STEPS
     axes = style.canvas(height=3.5 if named else 2.9)
-    axes.fill_between(curve.index, curve.low, curve.high, color=colour(0), alpha=0.15, linewidth=0)
-    axes.plot(curve.error, "o-", color=INK, label=f"{method} after forward selection")
-    axes.axhline(result.quoted.error, color=GREY, linestyle=":", label="the reported rule")
+    axes.fill_between(
+        curve.index, curve.low, curve.high, color=style.colour(0), alpha=0.15, linewidth=0
+    )
+    axes.plot(curve.error, "o-", color=style.INK, label=f"{method} after forward selection")
+    axes.axhline(result.quoted.error, color=style.GREY, linestyle=":", label="the reported rule")
     axes.set(xlabel="number of predictors", ylabel="cross-validated error", ylim=(0, None))
     if named:
-        ticks = [f"{label(entered, 20)} ({step})" for step, entered in curve.entered.items()]
+        ticks = [f"{style.label(entered, 20)} ({step})" for step, entered in curve.entered.items()]
         axes.set_xticks(curve.index, ticks, rotation=35, ha="right", rotation_mode="anchor")
         axes.set(xlabel="predictor added on the whole table (and their number)")
     else:
@@ -102,7 +102,7 @@ def _curve(result: Result) -> None:
     its 95% interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
     best of several."""
     alt = "A curve of the error against the number of predictors selected, inside a band."
-    figure(axes, caption, alt)
+    figures.figure(axes, caption, alt)
 
 
 def headline(result: Result) -> None:

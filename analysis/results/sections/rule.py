@@ -27,7 +27,11 @@ def show(result: Result) -> None:
         say("It has no short formula. To classify new cases, give their file as `predict`.")
         return
     if len(model.in_use.names) > LISTED_PREDICTORS:
-        _refer_to_file(model)
+        say("""It is too long to print, and `functions.csv` has it. A case goes to the group whose
+        `classify_` function is largest.""")
+        if level := model.threshold:
+            say(f"""For the threshold, first subtract log({level:g} / {1 - level:g}) from the
+            function of {group(model.positive)}.""")
     elif functions.shape[1] == 2:
         _one_line(model)
     else:
@@ -54,14 +58,6 @@ def _remarks(result: Result) -> Iterator[str]:
         yield """Where groups differ with no spread within them, the rule assumes a tiny variance.
         Its classes do not depend on how tiny, but its coefficients, distances and eigenvalues
         do."""
-
-
-def _refer_to_file(model: Model) -> None:
-    say("""It is too long to print, and `functions.csv` has it. A case goes to the group whose
-    `classify_` function is largest.""")
-    if model.threshold:
-        say(f"""For the threshold, first subtract log({model.threshold:g} / {1 - model.threshold:g})
-        from the function of {group(model.positive)}.""")
 
 
 def _one_line(model: Model) -> None:

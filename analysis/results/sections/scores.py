@@ -1,13 +1,13 @@
 """The plot of discriminant scores, which opens the report."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analysis.display import style
-from analysis.display.figures import figure
+from analysis.display import figures, style
 from analysis.display.labels import label_points
-from analysis.display.style import INK, label
 from analysis.display.words import percent
 from analysis.models.arrays import Array
 from analysis.models.model import Model
@@ -35,45 +35,42 @@ def show(result: Result) -> None:
     ranks = tips.abs().round(9).rank(method="first", ascending=False).min(axis=1)
     tips = tips.loc[ranks[ranks <= ARROWS // dimensions].sort_values(kind="stable").index]
     draw = _strips if dimensions == 1 else _scatter
-    axes, marks = draw(model, view, rows, tips, result.data.groups.name)
+    axes, marks = draw(model, view, rows, tips, style.label(result.data.groups.name))
     if groups <= MOST_TINTED:
         style.shade_regions(axes, lambda grid: view.support(grid[:, :dimensions]))
     caption = f"""How far apart are the groups? {marks} Arrows show the predictors most correlated
     with an axis, and lead to the scores expected {ARROW_SDS} standard deviations above a
-    predictor's mean. {_cautions(result, view, rows)}"""
+    predictor's mean. {" ".join(_cautions(result, view, rows))}"""
     alt = "Each group's rows as dots on the discriminant scores, with arrows for the predictors."
-    figure(axes.figure, caption, alt)
+    figures.figure(axes.figure, caption, alt)
 
 
-def _cautions(result: Result, view: Projection, rows: Array) -> str:
-    """Return the caption's sentences on the regions, and on all that the plot leaves out."""
+def _cautions(result: Result, view: Projection, rows: Array) -> Iterator[str]:
+    """Yield the caption's sentences on the regions, and on all that the plot leaves out."""
     model, quoted = result.model, result.quoted
-    sentences = []
     if len(model.sizes) <= MOST_TINTED:
         if view.exact:
-            sentences.append("The tints are the rule's regions.")
+            yield "The tints are the rule's regions."
         elif model.linear:
-            sentences.append("The tints are the rule's regions, judged by these two scores alone.")
+            yield "The tints are the rule's regions, judged by these two scores alone."
         else:
-            sentences.append(f"The tints are the regions of {model.title} refitted to these axes.")
+            yield f"The tints are the regions of {model.title} refitted to these axes."
     if len(view.eigenvalues) > view.points.shape[1]:
-        sentences.append(f"Only two of the {len(view.eigenvalues)} functions are drawn.")
+        yield f"Only two of the {len(view.eigenvalues)} functions are drawn."
     if view.points.columns[0] != "LD1":
-        sentences.append("Earlier ones, which set some groups wholly apart, are passed over.")
+        yield "Earlier ones, which set some groups wholly apart, are passed over."
     if len(remote := model.sizes.index[view.remote]):
-        sentences.append(f"For that reason the plot leaves out {phrases.groups(remote)}.")
+        yield f"For that reason the plot leaves out {phrases.groups(remote)}."
     if len(rows) < len(view.points):
-        sentences.append(f"""The dots are a sample of {len(rows):,} of the {len(view.points):,}
-        rows, in the groups' proportions.""")
+        yield f"""The dots are a sample of {len(rows):,} of the {len(view.points):,} rows, in the
+        groups' proportions."""
     if quoted and quoted.error - model.apparent_error > FLATTERY:
-        sentences.append(f"""The picture flatters the rule, which errs
-        {percent(model.apparent_error)} on these, its own rows, and {percent(quoted.error)} on rows
-        left out.""")
-    return " ".join(sentences)
+        yield f"""The picture flatters the rule, which errs {percent(model.apparent_error)} on
+        these, its own rows, and {percent(quoted.error)} on rows left out."""
 
 
 def _strips(
-    model: Model, view: Projection, rows: Array, tips: pd.DataFrame, column: object
+    model: Model, view: Projection, rows: Array, tips: pd.DataFrame, title: str
 ) -> tuple[Axes, str]:
     """Draw one score as a strip for each group, above the arrows. Return what the marks mean."""
     groups, numbers = len(model.sizes), model.group_numbers[rows]
@@ -81,21 +78,21 @@ def _strips(
     points = np.column_stack([view.points.iloc[rows], numbers + style.jitter(len(rows))])
     for k in range(groups):
         axes.plot(*points[numbers == k].T, **style.dots(k, alpha=0.7))
-        axes.plot([view.centres[k, 0]] * 2, [k - 0.4, k + 0.4], color=INK, zorder=3)
+        axes.plot([view.centres[k, 0]] * 2, [k - 0.4, k + 0.4], color=style.INK, zorder=3)
     places = groups - 0.1 + 0.36 * np.arange(len(tips))
     for place, tip in zip(places, tips.LD1, strict=True):
         _arrow(axes, (0, place), (tip, place))
-    names = [*_with_sizes(model), *map(label, tips.index)]
+    names = [*_with_sizes(model), *map(style.label, tips.index)]
     axes.set_yticks([*range(groups), *places], names, size=min(9.5, 280 / groups))
     for name in axes.get_yticklabels()[groups:]:
         name.set_fontstyle("italic")
     axes.set(xlabel="score on LD1", ylim=(places[-1] + 0.3, -0.6))
-    axes.set_title(f"Groups of {label(column)}")
+    axes.set_title(f"Groups of {title}")
     return axes, "Each row's discriminant score, with a bar at its group's mean."
 
 
 def _scatter(
-    model: Model, view: Projection, rows: Array, tips: pd.DataFrame, column: object
+    model: Model, view: Projection, rows: Array, tips: pd.DataFrame, title: str
 ) -> tuple[Axes, str]:
     """Draw two scores as dots, with ellipses, labels and arrows. Return what the marks mean."""
     points, numbers = view.points.to_numpy(), model.group_numbers
@@ -111,20 +108,20 @@ def _scatter(
     for k in sorted(drawn, key=lambda k: -model.sizes.iloc[k])[:MOST_LABELLED]:
         covariance, look = np.cov(points[numbers == k].T), {"ec": style.colour(k), "lw": 1.1}
         axes.add_patch(style.ellipse(view.centres[k], covariance, share, **look, zorder=3))
-        mark = style.dots(k, alpha=1, markersize=7, markeredgewidth=0.8, markeredgecolor=INK)
+        mark = style.dots(k, alpha=1, markersize=7, markeredgewidth=0.8, markeredgecolor=style.INK)
         axes.plot(*view.centres[k], **mark, zorder=4)
         labels.append((_short_name(model.sizes.index, k), view.centres[k], style.colour(k)))
     for predictor, tip in zip(tips.index, tips.to_numpy(), strict=True):
         _arrow(axes, (0, 0), tuple(tip))
-        labels.insert(0, (label(predictor, LONGEST_LABEL), tip, None))
+        labels.insert(0, (style.label(predictor, LONGEST_LABEL), tip, None))
 
     axes.margins(0.09)  # room for labels at the edges
     axes.set(xlabel=_axis_title(view, 0), ylabel=_axis_title(view, 1))
     if few:
-        axes.legend(title=label(column))
+        axes.legend(title=title)
         style.key_above(axes.figure)
     else:
-        axes.set_title(f"Groups of {label(column)}")
+        axes.set_title(f"Groups of {title}")
     shafts = np.linspace(0, tips, 20).reshape(-1, 2)
     label_points(axes, labels, np.vstack([points[rows], shafts]))
     marks = f"""Each row's discriminant scores, and each group's mean, in an ellipse that would hold
@@ -144,16 +141,16 @@ def _axis_title(view: Projection, axis: int) -> str:
 
 
 def _with_sizes(model: Model) -> list[str]:
-    return [f"{label(group)} (n = {size:,})" for group, size in model.sizes.items()]
+    return [f"{style.label(group)} (n = {size:,})" for group, size in model.sizes.items()]
 
 
 def _short_name(groups: pd.Index, k: int) -> str:
     """Return a group's name as a label, without a bracketed ending if all can spare theirs."""
     short = groups.astype(str).str.replace(r"(?<=\S) \(.*\)$", "", regex=True)
-    return label(short[k] if short.is_unique else groups[k], LONGEST_LABEL)
+    return style.label(short[k] if short.is_unique else groups[k], LONGEST_LABEL)
 
 
 def _arrow(axes: Axes, start: tuple[float, float], tip: tuple[float, float]) -> None:
-    look = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
+    look = {"arrowstyle": "-|>", "color": style.INK, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", tip, start, arrowprops=look, zorder=3.5)
     axes.update_datalim([tip])

@@ -3,10 +3,8 @@
 import pandas as pd
 
 from analysis import advice
-from analysis.display import output, style, tables
-from analysis.display.figures import figure
+from analysis.display import figures, output, style, tables
 from analysis.display.output import finding, say
-from analysis.display.style import GREY, INK, colour, label
 from analysis.display.words import percent
 from analysis.models.model import Model
 from analysis.resampling import roc
@@ -62,16 +60,18 @@ def _roc_figure(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> 
     axes = style.canvas(height=3.5)
     thinned = curve.loc[curve.round(3).drop_duplicates().index]
     key = f"ROC curve: AUC {area.value:.3f}\n({area.low:.3f} to {area.high:.3f})"
-    axes.plot(thinned.false_alarms, thinned.sensitivity, color=INK, label=key)
+    axes.plot(thinned.false_alarms, thinned.sensitivity, color=style.INK, label=key)
     key = (
         f"threshold {model.threshold or 0.5:g}:\nsensitivity {percent(reached.sensitivity)},\n"
         f"specificity {percent(reached.specificity)}"
     )
     point = 1 - reached.specificity, reached.sensitivity
-    axes.plot(*point, "o", color=colour(1), markersize=8, label=key)
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", label="guessing: AUC 0.5")
+    axes.plot(*point, "o", color=style.colour(1), markersize=8, label=key)
+    axes.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", label="guessing: AUC 0.5")
     axes.set(xlabel="false alarms (1 − specificity)", ylabel="sensitivity")
-    axes.set_title(f"Positive: {label(result.data.groups.name, 24)} = {label(model.positive, 36)}")
+    axes.set_title(
+        f"Positive: {style.label(result.data.groups.name, 24)} = {style.label(model.positive, 36)}"
+    )
     for axis in (axes.xaxis, axes.yaxis):
         style.as_percent(axis)
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
@@ -80,7 +80,7 @@ def _roc_figure(result: Result, curve: pd.DataFrame, measures: pd.DataFrame) -> 
     {group(model.positive)}. Its area, the AUC, is the chance that a positive case outranks a
     negative one, and is given with its 95% interval. In small tables it runs low."""
     alt = "A curve of sensitivity against false alarms, with a dot at the chosen threshold."
-    figure(axes.figure, caption, alt)
+    figures.figure(axes.figure, caption, alt)
 
 
 def headline(result: Result) -> None:
