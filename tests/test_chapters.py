@@ -330,6 +330,11 @@ import pandas as pd, seaborn as sns
 from analysis.lessons import plots
 X = pd.DataFrame({"体重": range(20), "height": range(20)})
 sns.pairplot(plots.tidy(X, pd.Series(["甲", "乙"] * 10)), hue="group")
+from analysis import analyse, read_table
+from analysis.paths import ADMISSIONS
+from analysis.results.sections import scores
+table = pd.read_csv(ADMISSIONS).assign(group=["甲", "乙", "丙", "丁", "戊"] * 10)
+scores.show(analyse(read_table(table), n_resamples=20, n_repeats=1))
 """
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert b"Glyph" not in finished.stderr

@@ -84,9 +84,7 @@ def _curve(result: Result) -> None:
     curve = result.curve
     named = len(curve) <= NAMED_STEPS
     axes = style.canvas(height=3.5 if named else 2.9)
-    axes.fill_between(
-        curve.index, curve.low, curve.high, color=style.colour(0), alpha=0.15, linewidth=0
-    )
+    axes.fill_between(curve.index, curve.low, curve.high, color=style.colour(0), alpha=0.15, lw=0)
     axes.plot(curve.error, "o-", color=style.INK, label=f"{method} after forward selection")
     axes.axhline(result.quoted.error, color=style.GREY, linestyle=":", label="the reported rule")
     axes.set(xlabel="number of predictors", ylabel="cross-validated error", ylim=(0, None))
