@@ -285,3 +285,17 @@ def test_a_family_number_may_have_a_letter(read):
     assert_divides_as(
         read(table.assign(u=cluster.astype(str).replace("6", "5A"))).clusters, cluster
     )
+
+
+def test_ids_that_are_reused_in_each_group_are_no_subjects(read):
+    table, cluster = clustered([1, 2, 2] * 40, spanning=True)
+    table = table.assign(individual=cluster).sort_values("group")
+    assert read(table).clusters is None
+    paired, person = clustered([2] * 60, spanning=True)
+    assert read(paired.assign(individual=person).sort_values("group")).clusters.nunique() == 60
+
+
+def test_a_named_column_that_joins_no_rows_marks_no_clusters(read):
+    table, tank = clustered([20] * 6)
+    data = read(table.assign(tank=tank, fish=np.arange(120) * 7), cluster="fish")
+    assert list(data.units) == ["set"]

@@ -94,6 +94,13 @@ def test_runs_that_change_nothing_raise_no_alarm(text_of):
     assert "runs" in text_of(result, error.show)
 
 
+def test_runs_that_do_not_lead_but_pass_the_interval_are_on_the_first_screen(text_of):
+    tables = (in_sets(30, 20, between=1, shift=1.5, p=10, seed=seed)[0] for seed in range(6))
+    results = [analyse(read_table(table), **QUICK) for table in tables]
+    beyond = [each for each in results if each.by_runs.error > each.quoted.interval[1]]
+    assert beyond and all("holding out runs" in text_of(each, error.headline) for each in beyond)
+
+
 @pytest.mark.parametrize("as_text", [False, True])
 @pytest.mark.parametrize("options", [{}, {"select": 4}, {"priors": "equal"}])
 def test_the_result_rests_on_a_column_that_gives_the_group_away(text_of, as_text, options):

@@ -306,6 +306,27 @@ def test_a_clearly_better_method_is_a_finding_whose_advice_works(tmp_path):
     assert not any("does clearly better." in each for each in after.findings[1:])
 
 
+def test_the_advice_names_the_rule_that_it_delivers_and_is_never_refused(tmp_path):
+    groups = np.arange(200) % 2
+    rows = np.random.default_rng(0).normal(size=(200, 3)) * (1 + 3 * groups[:, None])
+    before, after = on(tmp_path, rows, groups), on(tmp_path, rows, groups, method="best")
+    assert f"it chooses {after.analysis.model.title}." in before.finding("clearly better.")
+    assert "(LDA; " in after.text and "whose folds may choose otherwise" in after.text
+
+    frame = pd.DataFrame(rows).add_prefix("v")
+    kept = analyse(before.analysis.data, select=1, **QUICK).model.selected
+    new = saved(tmp_path / "new.csv", frame[kept][:5], groups[:5])
+    advice = on(tmp_path, frame, groups, select=1, predict=new).finding("clearly better.")
+    assert "new cases lacks" in advice and "best" not in advice
+
+
+def test_the_methods_on_a_few_tanks_give_true_causes(tmp_path):
+    frame, groups = in_clusters([2, 2], copies=20)
+    text = on(tmp_path, frame.rename(columns={"bird": "Pond"}), groups, cluster="Pond").text
+    assert "came from 4 ponds." in text and "effective number of cases divided" in text
+    assert not re.search(r"\b0\.\d+ (effective )?cases|so few (rows|mistakes)|by cluster", text)
+
+
 def test_a_choice_among_methods_is_told_as_part_of_the_procedure(tmp_path):
     report = on(tmp_path, *oracle.uneven(40, 3, shift=1), method="best")
     assert "choice included" in report.findings[0] and "inner cross-validation" in report.text
@@ -331,7 +352,7 @@ def test_predictors_of_noise_are_not_ranked_behind_a_real_one(tmp_path):
 def test_zero_mistakes_with_one_predictor(tmp_path):
     report = on(tmp_path, *oracle.table(30, 1, shift=30))
     assert report.finding("misclassifies 0 of 30") and report.finding("v0 separates the groups")
-    assert "logistic regression" in report.json["comparison"]
+    assert "logistic regression" in report.json["comparison"] and "flatter it" not in report.text
 
 
 @pytest.mark.parametrize("columns", [["x"], ["x", "noise"]])

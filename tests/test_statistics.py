@@ -18,9 +18,10 @@ from analysis.models.statistics import assumptions
 from analysis.models.statistics.distant_cases import distances
 from analysis.models.statistics.within import separators
 from analysis.parameters import ANALYSING, DEFAULTS
+from analysis.reading.rows.units import Unit
 from analysis.resampling import roc
 from analysis.results import comparison as paired
-from analysis.results import verdicts
+from analysis.results import doubts
 from analysis.results.projection import project
 
 X, y = load_iris(return_X_y=True)
@@ -316,7 +317,7 @@ def test_a_rule_that_favours_a_group_is_judged_by_the_mean_of_the_groups_errors(
     groups = np.arange(2000) < 60
     rows = np.random.default_rng(0).normal(size=2000) + 2.2 * groups
     result = leave_one_out(rows, groups, priors="equal")
-    contest = verdicts.against_guessing(result, fit(rows, groups, priors="equal"))
+    contest = doubts.against_guessing(result, fit(rows, groups, priors="equal"))
     assert result.interval[0] > result.baseline and contest.won and contest.guessing == 0.5
     assert contest.error == pytest.approx(result.group_errors.mean())
 
@@ -331,8 +332,9 @@ def test_the_costs_of_mistakes_are_those_that_a_threshold_or_the_priors_imply():
 def compared(rows, groups, clusters=None):
     procedure = Procedure.of(rows, groups, "lda", "proportional", None, clusters=clusters)
     options = DEFAULTS.pick(ANALYSING) | {"n_folds": 5, "n_repeats": 2}
-    quoted = leave_one_out(rows, groups, clusters=clusters)
-    return paired.Comparison(procedure, fit(rows, groups), quoted, [], options).verdicts
+    unit = Unit("set", "named", np.arange(len(rows)) if clusters is None else clusters)
+    lead = doubts.hold_out(procedure, unit, options)
+    return paired.Comparison(lead, [], fit(rows, groups), options).verdicts
 
 
 def test_noise_seldom_finds_a_better_method():

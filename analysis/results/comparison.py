@@ -21,13 +21,13 @@ from analysis.models.steps.selection import Selection
 from analysis.resampling import budget, plans
 from analysis.resampling.outcome import Validation
 from analysis.resampling.validation import validate
-from analysis.results.doubts import Estimate
-from analysis.results.verdicts import against_guessing
+from analysis.results.doubts import Estimate, against_guessing
 
 RIVAL_LEVEL = 0.05  # one-sided, since only a better rival is a finding; the rivals share it
 # A small table can seldom prove a rival better. One that halves the error, by at least this many
 # cases, is still worth the honest trial that `best` gives it.
 PROMISING_CASES = 3
+SINGULAR = "a group's covariance is singular in some of the folds"
 
 
 class NextStep(NamedTuple):
@@ -51,7 +51,7 @@ class Comparison:
         """The units of `lead` are held out. A claim must hold under the other `estimates` too."""
         self.procedure = procedure = lead.procedure
         self.unit, self.model, self.options = lead.unit, model, options
-        self.methods = _rivals(procedure, options["components"])
+        self.methods, self.costs = _rivals(procedure, options["components"]), mistake_costs(model)
         self.skipped: dict[str, str] = {}
 
         folds = self._folds(procedure, procedure.work)
@@ -65,9 +65,12 @@ class Comparison:
         self.folds = self._folds(procedure, slowest)
         classes = self.k_fold.classes[: self.folds.n_repeats]
         self.own = replace(self.k_fold, scheme=self.folds.scheme, classes=classes)
-        self.others = self._validate({k: v for k, v in rivals.items() if v != procedure.method})
-        compared = (name for name in rivals if name not in self.skipped)
-        self.validations = {name: self.others.get(name, self.own) for name in compared}
+        others = {name: each for name, each in rivals.items() if each != procedure.method}
+        found = validate(procedure, list(others.values()), self.folds, keep_odds=False)
+        by_name = dict(zip(others, found, strict=True))
+        self.skipped |= {name: SINGULAR for name, each in by_name.items() if each.n_singular}
+        self.others = {name: each for name, each in by_name.items() if name not in self.skipped}
+        self.validations = {k: by_name.get(k, self.own) for k in rivals if k not in self.skipped}
 
         self.verdicts = {name: self._verdict(each) for name, each in self.others.items()}
         for other in estimates:
@@ -84,7 +87,7 @@ class Comparison:
 
     def loss(self, validation: Validation) -> float:
         """Return the error, with each mistake weighted as the rule weighs it."""
-        return float(np.mean(mistake_costs(self.model) * validation.wrong.to_numpy()))
+        return float(np.mean(self.costs * validation.wrong.to_numpy()))
 
     def _work(self, method: Method) -> float:
         return method.work(*self.procedure.sample.dimensions)
@@ -105,13 +108,6 @@ class Comparison:
             self.skipped[name] = str(reason)
         return name not in self.skipped
 
-    def _validate(self, rivals: dict[str, Method]) -> dict[str, Validation]:
-        found = validate(self.procedure, list(rivals.values()), self.folds, keep_odds=False)
-        for name, validation in zip(rivals, found, strict=True):
-            if validation.n_singular:
-                self.skipped[name] = "a group's covariance is singular in some of the folds"
-        return {k: each for k, each in zip(rivals, found, strict=True) if k not in self.skipped}
-
     def _verdict(self, rival: Validation) -> str:
         """Say whether a rival's loss is "better", "may be better", is "worse", or is "unclear".
 
@@ -120,7 +116,7 @@ class Comparison:
         """
         if self.unit.are_few:
             return "unclear"
-        own, costs = self.own, mistake_costs(self.model)
+        own, costs = self.own, self.costs
         gains = costs * (own.wrong.to_numpy() - rival.wrong.to_numpy())
         margin = paired_margin(gains, costs, own.clusters, RIVAL_LEVEL / len(self.others))
         if against_guessing(rival, self.model).won:

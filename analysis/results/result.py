@@ -19,7 +19,6 @@ from analysis.resampling.outcome import Validation
 from analysis.results import doubts
 from analysis.results.comparison import Comparison, error_curve
 from analysis.results.new_cases import TestSet, classify, score_test_set
-from analysis.results.verdicts import against_guessing
 
 THREADED = 300  # rows and predictors; on smaller matrices, more threads gain nothing
 
@@ -130,7 +129,7 @@ class Result:
         if self.quoted is None or self.unit.are_few:
             return False
         others = [each for each in self.estimates if each.unit is not self.unit]
-        won = against_guessing(self.quoted, self.model).won
+        won = doubts.against_guessing(self.quoted, self.model).won
         return won and all(doubts.survives(self.quoted, each, self.model) for each in others)
 
     @cached_property

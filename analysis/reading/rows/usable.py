@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import reduce
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -76,18 +75,19 @@ class Rows:
 
     def informative_missingness(self) -> list[str]:
         """Return the columns in which some group has far more gaps, by Fisher's exact test."""
-        rows = self.grouped
-        gaps = {each.name: each.gaps[rows] for each in self.columns if each.gaps[rows].any()}
-        if not gaps:
+        groups = pd.Index(self.grouping.values[self.grouped])
+        marks = {column.name: column.gaps[self.grouped] for column in self.columns}
+        gaps = pd.DataFrame({name: mark for name, mark in marks.items() if mark.any()}, groups)
+        counts = gaps.groupby(groups).sum().to_numpy()
+        sizes = gaps.groupby(groups).size().to_numpy()[:, None]
+        totals, n = counts.sum(axis=0), len(groups)
+        far_more = counts / sizes - (totals - counts) / (n - sizes) >= LEAST_DIFFERENCE
+        if not far_more.any():
             return []
         from scipy.stats import hypergeom  # slow to import, and seldom needed
 
-        by_group = pd.DataFrame(gaps).groupby(self.grouping.values[rows])
-        counts, sizes = by_group.sum().to_numpy(), by_group.size().to_numpy()[:, None]
-        totals, n = counts.sum(axis=0), sizes.sum()
-        far_more = counts / sizes - (totals - counts) / (n - sizes) >= LEAST_DIFFERENCE
-        p_values = np.where(far_more, hypergeom.sf(counts - 1, n, totals, sizes), 1).min(axis=0)
-        return list(compress(gaps, p_values < MISSINGNESS_LEVEL / counts.size))
+        beyond_chance = hypergeom.sf(counts - 1, n, totals, sizes) < MISSINGNESS_LEVEL / counts.size
+        return gaps.columns[(far_more & beyond_chance).any(axis=0)].tolist()
 
 
 def grouped_rows(grouping: Column) -> np.ndarray:

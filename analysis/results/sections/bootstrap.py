@@ -10,9 +10,9 @@ from analysis.models.model import Model
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
 from analysis.resampling.outcome import Validation
+from analysis.results.doubts import TRUSTED_RATIO, supports_632_plus
 from analysis.results.result import Result
 from analysis.results.sections.phrases import listed_predictors
-from analysis.results.verdicts import TRUSTED_RATIO, supports_632_plus
 
 MOST_CELLS_FOR_INTERVALS = 10_000_000  # beyond this, a second pass over the resamples is too slow
 

@@ -7,9 +7,9 @@ from analysis.display import output, tables
 from analysis.display.output import code, finding, say
 from analysis.display.words import listing, name, names, percent
 from analysis.results.comparison import Comparison
+from analysis.results.doubts import counts_rows_alike
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, capitalised
-from analysis.results.verdicts import counts_rows_alike
 
 
 def show(result: Result) -> None:

@@ -9,8 +9,7 @@ from analysis.display import output, tables
 from analysis.display.output import code, finding, say
 from analysis.display.words import count, name, percent
 from analysis.resampling.outcome import Validation
-from analysis.results import verdicts
-from analysis.results.doubts import Estimate
+from analysis.results import doubts
 from analysis.results.result import Result
 from analysis.results.sections import confusion
 from analysis.results.sections.phrases import capitalised, group, groups, mistakes_in, span
@@ -48,7 +47,7 @@ def _estimates(result: Result, quoted: Validation) -> Iterator[str]:
     for units, other in ({"rows": result.by_row} | others).items():
         if other and other is not quoted:
             yield f"With single {units} left out, {mistakes_in(other)} are wrong."
-    if not verdicts.has_table_priors(model):
+    if not doubts.has_table_priors(model):
         yield "The overall rate is for groups in this table's proportions."
 
 
@@ -76,13 +75,13 @@ def headline(result: Result) -> None:
         sentences.append(f"""Without *{name(column)}* the error is {percent(error)}
         ({mistakes_in(without)}). The first figure stands if that column is a real measurement,
         known before the group is. If not, use {code(setting(exclude=[column]))}.""")
-    if verdicts.interval_is_too_narrow(model):
+    if doubts.interval_is_too_narrow(model):
         sentences.append("""With about as many predictors as rows, plain LDA is so unstable that
         this interval may be too narrow.""")
     finding(f"{title}.", " ".join(filter(None, sentences)), section="error")
 
 
-def _beside(result: Result, quoted: Validation, other: Estimate) -> str:
+def _beside(result: Result, quoted: Validation, other: doubts.Estimate) -> str:
     """Give a figure that does not lead, as the answer to its own question."""
     unit, lead, error = other.unit, result.unit, percent(other.validation.error)
     if other is result.estimates[0]:  # a doubt has taken the lead from it
@@ -98,15 +97,15 @@ def _beside(result: Result, quoted: Validation, other: Estimate) -> str:
 
 def _verdict(result: Result, quoted: Validation) -> str:
     """Compare the rule with guessing, and name any group that a winning rule mostly misses."""
-    model, contest = result.model, verdicts.against_guessing(quoted, result.model)
-    if verdicts.counts_rows_alike(model):
+    model, contest = result.model, doubts.against_guessing(quoted, result.model)
+    if doubts.counts_rows_alike(model):
         opening = f"Always guessing the largest group errs {percent(contest.guessing)}"
     else:
         opening = f"""Counting each group equally, it errs {percent(contest.error)} where any
         guessing errs {percent(contest.guessing)}"""
     if result.unit.are_few:
         return f"{opening}, and {result.unit.counted} are too few to show that it can be beaten."
-    if contest.lost and result.unit.source != "runs":
+    if contest.low > contest.guessing and result.unit.source != "runs":
         return f"{opening}, so the rule makes more mistakes than guessing."
     if not result.beats_guessing:
         return f"{opening}, and these rows do not show that the rule does better."

@@ -14,10 +14,10 @@ from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.resampling.intervals import Share
 from analysis.resampling.outcome import Validation
+from analysis.results.doubts import has_table_priors
 from analysis.results.result import Result
 from analysis.results.sections.phrases import group, groups, mistakes_in, span
 from analysis.results.sections.rows import described, exclusions, filling
-from analysis.results.verdicts import has_table_priors
 
 SIZES_GIVEN = 6  # of more groups than this, only the range of sizes is given
 NAMED_COLUMNS = 25  # and of more predictors than this, only the number
