@@ -18,7 +18,7 @@ from analysis import analyse, read_table
 from analysis.display import figures
 from analysis.display.words import significant
 from analysis.resampling import budget
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results import record, spreadsheets
 
 QUICK = {"n_resamples": 20, "n_repeats": 1}

@@ -155,3 +155,12 @@ def test_best_tries_logs_only_with_methods_that_have_no_components():
 def test_the_sentence_on_logs_names_no_indicator(columns, subject):
     frame, y = concentrations()
     assert fit(frame[list(columns)], y, transform="log").describe(", ".join)[0].startswith(subject)
+
+
+def test_a_screened_predictor_is_not_counted_where_the_selection_keeps_nothing():
+    X, y = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30) % 2
+    indices, steps = oracle.within_groups(y, 30), {"screen": 2, "select": "stepwise"}
+    chosen = [np.isin(range(4), fit(X[i], y[i], **steps).selected) for i in indices]
+    assert not np.any(chosen, axis=1).all()
+    for resample, expected in zip(indices, chosen, strict=True):
+        assert_allclose(bootstrap(X, y, indices=[resample], **steps).selection_shares, expected)

@@ -11,8 +11,7 @@ import pandas as pd
 
 from analysis.errors import MAX_GROUPS, PRIOR_SLACK, InputError, check_size, suggest
 from analysis.models.arrays import Array
-from analysis.models.sample import Sample
-from analysis.models.units import Units
+from analysis.models.sample import Sample, Units
 from analysis.reading.text import position_of
 
 Priors = str | Mapping[Any, float] | Sequence[float] | Array
@@ -32,18 +31,20 @@ def prepare(
     if len(x) <= len(labels):
         raise InputError("Every group has one row, so the spread within groups is unknown.")
     framed = isinstance(features, pd.DataFrame)
+    index = features.index if framed else pd.RangeIndex(len(x))
     for what, column in (("groups", groups), ("clusters", clusters)):
-        if framed and isinstance(column, pd.Series):
-            _check_aligned(features.index, column.index, what)
+        ids = column.index if framed and isinstance(column, pd.Series) else index
+        if not index.equals(ids) and index.is_unique and index.isin(ids).all():
+            raise InputError(
+                f"The predictors and the {what} have the same row ids in different orders. "
+                "Align them with .loc[X.index], or use .to_numpy() to pair them by position."
+            )
     # Only predictors without names have a RangeIndex: a frame's 0, 1, 2 are names like any other.
     names = features.columns if framed else pd.RangeIndex(x.shape[1])
     if framed and isinstance(names, pd.RangeIndex):
         names = pd.Index(names.to_numpy())
-    index = features.index if framed else pd.RangeIndex(len(x))
-    order = np.argsort(codes, kind="stable")
-    sizes = np.bincount(codes)
-    chosen = as_priors(priors, labels, sizes)
-    units = Units.of_rows(sizes)
+    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    chosen, units = as_priors(priors, labels, sizes), Units.of_rows(sizes)
     sample = Sample(x[order], codes[order], order, sizes, chosen, labels, names, index, units)
     check_values(x, names, index)
     typical = np.abs(sample.centres).max(axis=0)
@@ -127,14 +128,6 @@ def check_values(x: Array, names: pd.Index, index: pd.Index) -> None:
         )
 
 
-def _check_aligned(rows: pd.Index, labelled: pd.Index, what: str) -> None:
-    if not rows.equals(labelled) and rows.is_unique and rows.isin(labelled).all():
-        raise InputError(
-            f"The predictors and the {what} have the same row ids in different orders. "
-            "Align them with .loc[X.index], or use .to_numpy() to pair them by position."
-        )
-
-
 def _encode(groups: Any) -> tuple[Array, pd.Index]:
     """Number the groups in a categorical's own order, or else numerically or alphabetically."""
     try:
@@ -158,9 +151,7 @@ def _encode(groups: Any) -> tuple[Array, pd.Index]:
     if all(isinstance(label, float) and label.is_integer() for label in labels):
         labels = [int(label) for label in labels]
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    ordered = pd.Index(
-        [labels[k] for k in order], name=getattr(groups, "name", None), tupleize_cols=False
-    )
+    ordered = pd.Index(labels, name=getattr(groups, "name", None), tupleize_cols=False)[order]
     return np.argsort(order).astype(np.uint8)[codes], ordered
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from analysis.errors import InputError
 from analysis.models.arguments import find_group
@@ -40,7 +41,10 @@ class Decision:
     def classes(self, log_odds: Array) -> Array:
         """Return the number of the chosen group, for log odds whose first axis is the group."""
         if len(log_odds) == 2:
-            return (log_odds[1] - log_odds[0] > self._cut_off).view(np.uint8)
+            cut_off = TIE  # in the log odds of the second group
+            if self.threshold is not None:
+                cut_off = (logit(self.threshold) + TIE) * (1 if self.positive == 1 else -1)
+            return (log_odds[1] - log_odds[0] > cut_off).view(np.uint8)
         best = log_odds.max(axis=0)
         best -= TIE
         # Scoring the leaders K, K - 1, ... finds the first of them far faster than argmax would.
@@ -51,14 +55,6 @@ class Decision:
         """Return what the threshold implies that each row's mistake costs; without one, 1."""
         level = self.threshold or 0.5
         return 2 * np.where(codes == self.positive, 1 - level, level)
-
-    @property
-    def _cut_off(self) -> float:
-        """The log odds of the second of two groups, above which it is chosen."""
-        if self.threshold is None:
-            return TIE
-        needed = float(np.log(self.threshold / (1 - self.threshold))) + TIE
-        return needed if self.positive == 1 else -needed
 
 
 def posteriors(log_odds: Array) -> Array:

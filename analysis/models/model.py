@@ -158,7 +158,9 @@ class Model(Fit):
     def confusion(self) -> pd.DataFrame:
         """The counts of actual by predicted groups, for the rule's own rows."""
         sample = self.sample
-        return confusion_table(sample.codes, self._classes(sample.x), sample.labels)
+        return confusion_table(
+            sample.codes, self._classes(sample.x[:, self._columns]), sample.labels
+        )
 
     @property
     def apparent_error(self) -> float:
@@ -194,12 +196,13 @@ class Model(Fit):
     def coefficients(self) -> pd.DataFrame:
         """The canonical functions, as columns. Each has a pooled variance of 1."""
         _, functions, names = self._canonical
-        return pd.DataFrame(functions.T, self.sample.names, names)
+        return pd.DataFrame(self._for_every_column(functions.T), self.sample.names, names)
 
     @property
     def score_constants(self) -> pd.Series:
         """What to add to X @ coefficients, for scores whose mean is 0."""
-        return -(self._grand_mean + self._linear.origin) @ self.coefficients
+        _, functions, names = self._canonical
+        return pd.Series(-functions @ (self._grand_mean + self._linear.origin), names)
 
     @property
     def centroids(self) -> pd.DataFrame:
@@ -213,15 +216,14 @@ class Model(Fit):
         """A column for each group. The last row, "constant", includes the log prior."""
         if self.functions is None:
             raise Undefined(f"{self.title} has no classification functions")
-        rows = [*self.sample.names, "constant"]
-        return pd.DataFrame(self.functions.T, rows, self.sample.labels, copy=True)
+        table = np.vstack([self._for_every_column(self.functions.T[:-1]), self.functions.T[-1]])
+        return pd.DataFrame(table, [*self.sample.names, "constant"], self.sample.labels)
 
     def scores(self, features: Any) -> pd.DataFrame:
         """Return the canonical scores, measured from the mean of the fitted rows."""
         x, index = self._rows(features)
         _, functions, names = self._canonical
-        centred = x - self._linear.origin
-        centred -= self._grand_mean
+        centred = x - self._linear.origin - self._grand_mean
         return pd.DataFrame(centred @ functions.T, index, names)
 
     def summary(self) -> str:
@@ -259,12 +261,23 @@ class Model(Fit):
     def _grand_mean(self) -> Array:
         return np.average(self._linear.means[0], axis=0, weights=self.sample.sizes)
 
+    @property
+    def _columns(self) -> Array | slice:
+        """The columns that the rules see."""
+        return slice(None) if self.ranked is None else np.sort(self.ranked)
+
+    def _for_every_column(self, weights: Array) -> Array:
+        """Return the weights of those columns, with a row of zeros for each of the others."""
+        table = np.zeros((self.sample.shape[1], weights.shape[1]))
+        table[self._columns] = weights
+        return table
+
     def _rows(self, features: Any) -> tuple[Array, pd.Index]:
-        """Return new rows on the scale of the fit, and their ids."""
+        """Return new rows as the rules see them, and their ids."""
         x, index = match_rows(features, self.given, self.ranked)
         for step in self.fitted_steps:
             x = step.rescale(x)
-        return x, index
+        return x[:, self._columns], index
 
     def _classes(self, x: Array) -> Array:
         """Classify the rows in parts, so that the log odds of many groups need little memory."""

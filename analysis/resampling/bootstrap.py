@@ -42,6 +42,12 @@ class Bootstrap:
         shares = pd.Series(selected / len(plan), sample.names)
         self.selection_shares = None if model.selected is None else shares
 
+        confusion = model.confusion.to_numpy()
+        wrong = sample.sizes - np.diag(confusion)
+        self._apparent = np.array([model.apparent_error, *(wrong / sample.sizes)])
+        self._no_information = no_information_rates(confusion)
+        self.no_information_rate = float(self._no_information[0])
+
     @property
     def estimates(self) -> pd.Series:
         return pd.Series(self._estimate()[:, 0], NAMES, name="error")
@@ -50,10 +56,6 @@ class Bootstrap:
     def group_errors(self) -> pd.DataFrame:
         """The same estimates, from each group's rows alone."""
         return pd.DataFrame(self._estimate()[:, 1:], NAMES, self.model.sample.labels)
-
-    @property
-    def no_information_rate(self) -> float:
-        return float(self._whole_table[1][0])
 
     @property
     def replicates(self) -> pd.DataFrame:
@@ -128,19 +130,10 @@ class Bootstrap:
 
     __repr__ = summary
 
-    @cached_property
-    def _whole_table(self) -> tuple[Array, Array]:
-        """The apparent and no-information rates, overall and then by group."""
-        confusion, sizes = self.model.confusion.to_numpy(), self.model.sample.sizes
-        wrong = sizes - np.diag(confusion)
-        apparent = np.array([wrong.sum() / sizes.sum(), *(wrong / sizes)])
-        return apparent, no_information_rates(confusion)
-
     def _estimate(self, batches: Array | None = None) -> Array:
         """Return the estimates (7, 1 + K), overall and by group, from flagged batches or all."""
-        apparent, no_information = self._whole_table
         rates = self.tally.rates(self.tally.batches >= 0 if batches is None else batches)
-        return combine(apparent, rates, no_information)
+        return combine(self._apparent, rates, self._no_information)
 
     def _first_blocks(self) -> Iterator[Array]:
         """Yield the case counts of the resamples whose means and coefficients are kept."""

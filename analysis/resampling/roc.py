@@ -9,7 +9,7 @@ from analysis.models.arrays import Array
 from analysis.models.decision import Decision, confusion_table
 from analysis.models.model import Model
 from analysis.resampling.intervals import Interval, Share, Z, small_sample_factor, widened
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 
 SHARES = ["sensitivity", "specificity", "positive predictive value", "negative predictive value"]
 

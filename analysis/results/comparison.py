@@ -19,8 +19,7 @@ from analysis.models.steps import STEPS
 from analysis.models.steps.pipeline import Pipeline
 from analysis.models.steps.selection import Selection
 from analysis.resampling import budget, plans
-from analysis.resampling.outcome import Validation
-from analysis.resampling.validation import validate
+from analysis.resampling.validation import Validation, validate
 from analysis.results.doubts import Estimate, against_guessing
 
 RIVAL_LEVEL = 0.05  # one-sided, since only a better rival is a finding; the rivals share it

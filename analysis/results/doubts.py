@@ -24,8 +24,7 @@ from analysis.reading.data import Data
 from analysis.reading.rows.units import Unit
 from analysis.resampling import budget
 from analysis.resampling.intervals import MOST_CROWDED
-from analysis.resampling.outcome import Validation
-from analysis.resampling.validation import quote
+from analysis.resampling.validation import Validation, quote
 
 SERIOUS_LOSS = 0.5  # of the advantage
 SLIGHT_LOSS = 0.25  # with more, noise in unnamed subjects beats guessing in over 5% of tables

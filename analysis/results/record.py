@@ -6,7 +6,7 @@ from analysis.display.output import in_plain_types
 from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.resampling.bootstrap_estimates import NAMES
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results.result import Result
 
 Section = dict[str, Any]

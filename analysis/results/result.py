@@ -15,7 +15,7 @@ from analysis.reading.data import Data
 from analysis.reading.rows.units import Unit
 from analysis.resampling import budget, plans, roc
 from analysis.resampling.bootstrap import Bootstrap
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results import doubts
 from analysis.results.comparison import Comparison, error_curve
 from analysis.results.new_cases import TestSet, classify, score_test_set

@@ -87,11 +87,9 @@ def moments_of(sample: Sample, counts: Array) -> Iterator[tuple[Array, Moments]]
     n, p = sample.shape
     pending = np.arange(len(counts))
     if p <= n // 2 or p <= np.count_nonzero(counts, axis=1).max():
-        sizes, shifts, scatter, accurate = _from_sums(sample, counts)
+        accurate, moments = _from_sums(sample, counts)
         if accurate.any():
-            kept = slice(None) if accurate.all() else accurate  # a slice makes no copy
-            moments = _pool(sample, counts[kept], sizes[kept], shifts[kept], scatter[kept])
-            yield pending[kept], moments
+            yield pending[accurate], moments
         pending = pending[~accurate]
     for part in chunks(len(pending), 4 * CACHE_CELLS // (n * p)):
         yield pending[part], _from_rows(sample, counts[pending[part]])
@@ -115,8 +113,8 @@ def weighted_covariance(sample: Sample, weights: Array) -> Covariance:
     return Covariance(matrices)
 
 
-def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Array]:
-    """Return the n_k, the d_k and W, with a flag for each resample whose W has kept its digits."""
+def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Moments]:
+    """Flag the resamples (B,) whose W keeps its digits this way, and return their moments."""
     n, p = sample.shape
     sums = np.zeros((len(counts), len(sample.sizes), p + 1))  # a last column of ones gives n_k
     for k, rows in sample.group_parts(CACHE_CELLS // max(p, min(len(counts), 256))):
@@ -134,8 +132,13 @@ def _from_sums(sample: Sample, counts: Array) -> tuple[Array, Array, Array, Arra
         squares = _squares_by_correction(sample, counts)
         largest_term = diagonals(squares) + np.diag(sample.scatter)
     squares -= sums.mT @ shifts
-    accurate = np.all(diagonals(squares) >= CANCELLATION * largest_term, axis=1)
-    return sizes, shifts, squares, np.asarray(accurate)
+    accurate = np.asarray((diagonals(squares) >= CANCELLATION * largest_term).all(axis=1))
+    if not accurate.all():
+        counts, sizes, shifts, squares = (a[accurate] for a in (counts, sizes, shifts, squares))
+    squares /= degrees_of_freedom(sizes)[:, None, None]
+    means = shifts + (sample.centres - sample.origin)
+    fourth, noise = partial(_fourth_powers, sample, counts, shifts), _noise(sample, means)
+    return accurate, Moments(sample, counts, sizes, means, Covariance(squares), noise, fourth)
 
 
 def _squares_by_product(sample: Sample, counts: Array) -> Array:
@@ -162,18 +165,13 @@ def _squares_by_correction(sample: Sample, counts: Array) -> Array:
     """Return the same sums, by correcting the whole sample's for each count that is not 1."""
     squares = np.repeat(sample.scatter[None], len(counts), axis=0)
     changed = positions_where(counts != 1)
-    for part in chunks(changed.shape[1], max(CACHE_CELLS // squares[:, 0].size, 256)):
+    for part in chunks(
+        changed.shape[1], max(CACHE_CELLS // squares[:, 0].size, 256, sample.shape[1])
+    ):
         rows = sample.residuals(changed[:, part])
         change = np.take_along_axis(counts, changed[:, part], axis=1) - 1.0
         squares += (rows * change[:, :, None]).mT @ rows
     return squares
-
-
-def _pool(sample: Sample, counts: Array, sizes: Array, shifts: Array, scatter: Array) -> Moments:
-    means = shifts + (sample.centres - sample.origin)
-    scatter /= degrees_of_freedom(sizes)[:, None, None]
-    fourth = partial(_fourth_powers, sample, counts, shifts)
-    return Moments(sample, counts, sizes, means, Covariance(scatter), _noise(sample, means), fourth)
 
 
 def _fourth_powers(sample: Sample, counts: Array, shifts: Array, scale: Array) -> Array:

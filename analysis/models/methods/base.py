@@ -78,7 +78,7 @@ class Fit:
 
     last_method: Method  # the method that follows the steps, or that `best` chose
     title: str  # in full, as in "LDA on logs"
-    rules: Rules
+    rules: Rules  # for the columns that the steps keep, on their scale
     functions: Array | None = None  # (K, p + 1) classification functions, with the constant last
     n_components: int | None = None  # for PCA+LDA
     shrinkage: float | None = None  # for shrinkage LDA, from 0 to 1

@@ -110,7 +110,10 @@ class FittedLogs(FittedStep):
 
 
 def _measurements(sample: Sample) -> Array:
-    """Flag the columns of more than two values. Logs would only rescale an indicator."""
+    """Flag the columns of more than two values. Logs would only rescale an indicator.
+
+    That is a column's type, so the whole table decides it for every resample.
+    """
     x = sample.x
     return ((x > x.min(axis=0)) & (x < x.max(axis=0))).any(axis=0)
 

@@ -1,6 +1,6 @@
 """A step followed by a method is itself a method, so every plan repeats the step in every fold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -46,10 +46,15 @@ class Pipeline(Method):
 
     def fit_whole(self, sample: Sample) -> Fit:
         step = self.step.fit_whole(sample)
-        if isinstance(step, Subset):
-            fit = _fit_subset(step, self.rest, sample)
+        if _is_empty(step):
+            functions = np.log(sample.priors)[:, None]
+            fit = Fit(LDA(), LDA.title, _priors_only(sample, sample.whole), functions)
         else:
             fit = self.rest.fit_whole(step.prepare(sample))
+        if isinstance(step, Subset) and fit.ranked is None:
+            fit = replace(fit, ranked=step.ranked, steps=step.moves)
+        elif isinstance(step, Subset):  # a later step chose among its columns
+            fit = replace(fit, ranked=step.columns[fit.ranked])
         title = with_step(fit.title, step.phrase)
         return replace(fit, title=title, fitted_steps=(step, *fit.fitted_steps))
 
@@ -79,7 +84,7 @@ class RulesAfter(Rules):
         self.step, self.rules, self.times_selected = step, rules, rules.times_selected
         self.stood_in, self.n_dropped = rules.stood_in, rules.n_dropped
         if isinstance(step, Subset):  # a later subset, if there is one, has the last word
-            times = rules.times_selected if np.any(rules.times_selected) else uses
+            times = rules.times_selected if np.ndim(rules.times_selected) else uses
             self.times_selected = np.zeros(p)
             self.times_selected[step.columns] = times
 
@@ -107,38 +112,21 @@ def _fit_after(
 
     parts: list[list[tuple[Array, Rules]]] = [[] for _ in methods]
     for where, step in outcomes:
-        if isinstance(step, Subset) and not len(step.columns):
-            fitted = [replace(LDA().fit(_blank(sample), counts[where]), n_dropped=0)] * len(methods)
+        if _is_empty(step):
+            fitted: Iterable[Rules] = [_priors_only(sample, counts[where])] * len(methods)
         else:
-            each_method = fit_all(methods, step.prepare(sample), counts[where])
-            fitted = [RulesAfter(step, rules, p, len(where)) for rules in each_method]
+            fitted = fit_all(methods, step.prepare(sample), counts[where])
         for own, rules in zip(parts, fitted, strict=True):
-            own.append((where, rules))
+            own.append((where, RulesAfter(step, rules, p, len(where))))
     return [Assorted(own) for own in parts]
 
 
-def _fit_subset(step: Subset, method: Method, sample: Sample) -> Fit:
-    """Fit the whole sample on a subset, as a rule for all the columns with 0 for the others."""
-    if not len(step.columns):
-        return replace(LDA().fit_whole(_blank(sample)), ranked=step.ranked, steps=step.moves)
-    fit = method.fit_whole(step.prepare(sample))
-    if fit.ranked is None:
-        fit = replace(fit, ranked=step.ranked, steps=step.moves)
-    else:
-        fit = replace(fit, ranked=step.columns[fit.ranked])
-    if fit.functions is not None:
-        functions = np.zeros((len(sample.sizes), sample.shape[1] + 1))
-        functions[:, [*step.columns, -1]] = fit.functions
-        fit = replace(fit, functions=functions)
-    if not isinstance(fit.rules, LinearRules):
-        return replace(fit, rules=RulesAfter(step, fit.rules, sample.shape[1], 1))
-    means = (sample.centres - sample.origin)[None]
-    weights = np.zeros_like(means)
-    weights[:, :, step.columns] = fit.rules.weights
-    rules = replace(fit.rules, origin=sample.origin, weights=weights, means=means)
-    return replace(fit, rules=rules)
+def _is_empty(step: FittedStep) -> bool:
+    return isinstance(step, Subset) and not len(step.columns)
 
 
-def _blank(sample: Sample) -> Sample:
-    """Return the sample with constant columns, on which a rule has only the priors to go by."""
-    return replace(sample, x=np.zeros_like(sample.x))
+def _priors_only(sample: Sample, counts: Array) -> LinearRules:
+    """Return the rules for no columns at all, which have only the priors to go by."""
+    sizes = sample.group_sizes(counts)
+    none, intercepts = np.zeros((*sizes.shape, 0)), np.log(sample.priors) + np.zeros_like(sizes)
+    return LinearRules(np.zeros(0), none, intercepts, sizes, none, np.zeros(len(sizes), dtype=int))

@@ -9,7 +9,7 @@ from analysis.display.words import count, name, percent, significant
 from analysis.models.model import Model
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results.doubts import TRUSTED_RATIO, supports_632_plus
 from analysis.results.result import Result
 from analysis.results.sections.phrases import listed_predictors

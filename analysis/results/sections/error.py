@@ -8,7 +8,7 @@ from analysis.advice import setting
 from analysis.display import output, tables
 from analysis.display.output import code, finding, say
 from analysis.display.words import count, name, percent
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results import doubts
 from analysis.results.result import Result
 from analysis.results.sections import confusion

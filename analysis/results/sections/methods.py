@@ -13,7 +13,7 @@ from analysis.models.model import Model
 from analysis.reading.data import Data
 from analysis.resampling import roc
 from analysis.resampling.intervals import Share
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results.doubts import has_table_priors
 from analysis.results.result import Result
 from analysis.results.sections.phrases import group, groups, mistakes_in, span

@@ -6,7 +6,7 @@ from analysis.display.words import name, names, percent
 from analysis.errors import Undefined
 from analysis.models import statistics
 from analysis.models.model import Model
-from analysis.resampling.outcome import Validation
+from analysis.resampling.validation import Validation
 from analysis.results.result import Result
 
 GROUPS_ACROSS = 11  # a table with a column for each of more groups is folded
