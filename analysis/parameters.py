@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
@@ -20,10 +20,11 @@ Population = Literal["shift", "sparse", "correlated", "hidden"]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Size = Annotated[int, Field(ge=10, le=500)]
 Distance = Annotated[float, Field(ge=0, le=10)]
-OneOrMore = BeforeValidator(
-    lambda value: [value] if isinstance(value, str | int | float) else value
-)
-Names = Annotated[list[str], OneOrMore]
+Item = TypeVar("Item")
+AsList = BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+OneOrMore = Annotated[list[Item], AsList, Field(min_length=1)]
+Names = Annotated[list[str], AsList]
+Chapter = Annotated[int, Field(ge=1, le=LAST_CHAPTER)]
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -40,7 +41,7 @@ class Parameters(BaseModel):
     # The table
     table: str | None = _field(None, "a file name")
     group: str = _field("group", "a column name")
-    features: Annotated[list[str] | None, OneOrMore] = _field(None, "a list of names", min_length=1)
+    features: OneOrMore[str] | None = _field(None, "a list of names")
     exclude: Names = _field([], "a list of names")
     id: str | None = _field(None, "a column name")
     cluster: str | None = _field("auto", "auto, none or a column name")
@@ -88,33 +89,26 @@ class Parameters(BaseModel):
 
     # Chapters 4 to 6
     n_datasets: int = _field(100, "a whole number from 2 to 100,000", ge=2, le=100_000)
-    cells: list[tuple[Size, Annotated[int, Field(ge=2, le=2000)]]] = _field(
-        PAPER_B_CELLS,
-        "a list of [n, p] pairs, with n from 10 to 500 and p from 2 to 2,000",
-        min_length=1,
+    cells: OneOrMore[tuple[Size, Annotated[int, Field(ge=2, le=2000)]]] = _field(
+        PAPER_B_CELLS, "a list of [n, p] pairs, with n from 10 to 500 and p from 2 to 2,000"
     )
     shift: Distance = _field(1.0, "a number from 0 to 10")
-    populations: Annotated[list[Population], OneOrMore] = _field(
-        ["shift", "sparse", "correlated", "hidden"],
-        "a list from shift, sparse, correlated and hidden",
-        min_length=1,
+    populations: OneOrMore[Population] = _field(
+        list(get_args(Population)), "a list from shift, sparse, correlated and hidden"
     )
     distance: Distance = _field(3.0, "a number from 0 to 10")
     study_size: int = _field(40, "a whole number from 20 to 200", ge=20, le=200)
-    study_ratios: Annotated[list[Annotated[float, Field(gt=0, le=0.8)]], OneOrMore] = _field(
-        [0.05, 0.2, 0.4, 0.6],
-        "a list of 1 to 6 numbers above 0 and up to 0.8",
-        min_length=1,
-        max_length=6,
+    study_ratios: OneOrMore[Annotated[float, Field(gt=0, le=0.8)]] = _field(
+        [0.05, 0.2, 0.4, 0.6], "a list of 1 to 6 numbers above 0 and up to 0.8", max_length=6
     )
-    study_distances: Annotated[list[Distance], OneOrMore] = _field(
-        [0.0, 1.0, 2.5, 4.0], "a list of 1 to 5 numbers from 0 to 10", min_length=1, max_length=5
+    study_distances: OneOrMore[Distance] = _field(
+        [0.0, 1.0, 2.5, 4.0], "a list of 1 to 5 numbers from 0 to 10", max_length=5
     )
     study_resamples: int = _field(100, "a whole number from 20 to 10,000", ge=20, le=10_000)
 
     # The page
-    chapters: Annotated[list[Annotated[int, Field(ge=1, le=LAST_CHAPTER)]] | None, OneOrMore] = (
-        _field(None, f"a list of numbers from 1 to {LAST_CHAPTER}", min_length=1)
+    chapters: OneOrMore[Chapter] | None = _field(
+        None, f"a list of numbers from 1 to {LAST_CHAPTER}"
     )
     exercises: bool | None = _field(None, "true or false")
     title: str | None = _field(None, "text")

@@ -79,9 +79,8 @@ class Model(Fit):
     @cached_property
     def prepared(self) -> "Model":
         """The same rule, for rows that are on the scale of the fit already."""
-        if self.sample is self.given:
-            return self
-        return replace(self, given=self.sample, fitted_steps=())
+        rescaled = self.sample is not self.given
+        return replace(self, given=self.sample, fitted_steps=()) if rescaled else self
 
     # The sample
 
@@ -157,10 +156,8 @@ class Model(Fit):
     @cached_property
     def confusion(self) -> pd.DataFrame:
         """The counts of actual by predicted groups, for the rule's own rows."""
-        sample = self.sample
-        return confusion_table(
-            sample.codes, self._classes(sample.x[:, self._columns]), sample.labels
-        )
+        predicted = self._classes(self.sample.x[:, self._columns])
+        return confusion_table(self.sample.codes, predicted, self.sample.labels)
 
     @property
     def apparent_error(self) -> float:
@@ -182,34 +179,28 @@ class Model(Fit):
     @property
     def dimension(self) -> int:
         """The number of directions that the rule weighs; for LDA, below p if S is singular."""
-        if self.linear:
-            return int(self._linear.dimension[0])
-        return len(self.in_use.names)
+        return int(self._linear.dimension[0]) if self.linear else len(self.in_use.names)
 
     @property
     def eigenvalues(self) -> pd.Series:
         """Between-group over within-group sum of squares, for each canonical function."""
-        values, _, names = self._canonical
-        return pd.Series(values, names, name="eigenvalue")
+        return self._canonical[0].rename("eigenvalue")
 
     @property
     def coefficients(self) -> pd.DataFrame:
         """The canonical functions, as columns. Each has a pooled variance of 1."""
-        _, functions, names = self._canonical
-        return pd.DataFrame(self._for_every_column(functions.T), self.sample.names, names)
+        values, functions = self._canonical
+        return pd.DataFrame(self._for_every_column(functions), self.sample.names, values.index)
 
     @property
     def score_constants(self) -> pd.Series:
         """What to add to X @ coefficients, for scores whose mean is 0."""
-        _, functions, names = self._canonical
-        return pd.Series(-functions @ (self._grand_mean + self._linear.origin), names)
+        return self._scores(-self._linear.origin[None], [None]).iloc[0]
 
     @property
     def centroids(self) -> pd.DataFrame:
         """Each group's mean score."""
-        _, functions, names = self._canonical
-        scores = (self._linear.means[0] - self._grand_mean) @ functions.T
-        return pd.DataFrame(scores, self.sample.labels, names)
+        return self._scores(self._linear.means[0], self.sample.labels)
 
     @property
     def classification_functions(self) -> pd.DataFrame:
@@ -222,9 +213,7 @@ class Model(Fit):
     def scores(self, features: Any) -> pd.DataFrame:
         """Return the canonical scores, measured from the mean of the fitted rows."""
         x, index = self._rows(features)
-        _, functions, names = self._canonical
-        centred = x - self._linear.origin - self._grand_mean
-        return pd.DataFrame(centred @ functions.T, index, names)
+        return self._scores(x - self._linear.origin, index)
 
     def summary(self) -> str:
         n, p = self.sample.shape
@@ -252,14 +241,17 @@ class Model(Fit):
         return self.rules
 
     @cached_property
-    def _canonical(self) -> tuple[Array, Array, list[str]]:
+    def _canonical(self) -> tuple[pd.Series, Array]:
+        """The eigenvalues, and a column for each function."""
         values, functions = canonical_functions(self._linear)
         count = max(min(int(np.count_nonzero(values[0])), self.dimension), 1)
-        return values[0, :count], functions[0, :count], [f"LD{j + 1}" for j in range(count)]
+        names = [f"LD{j + 1}" for j in range(count)]
+        return pd.Series(values[0, :count], names), functions[0, :count].T
 
-    @property
-    def _grand_mean(self) -> Array:
-        return np.average(self._linear.means[0], axis=0, weights=self.sample.sizes)
+    def _scores(self, from_origin: Array, index: Any) -> pd.DataFrame:
+        values, functions = self._canonical
+        mean = np.average(self._linear.means[0], axis=0, weights=self.sample.sizes)
+        return pd.DataFrame((from_origin - mean) @ functions, index, values.index)
 
     @property
     def _columns(self) -> Array | slice:

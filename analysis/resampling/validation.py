@@ -43,10 +43,6 @@ class Validation:
     stable_share: float  # the share of predictors selected, if every fit chose the same; else 0
 
     @property
-    def method(self) -> str:
-        return self.validated.name
-
-    @property
     def title(self) -> str:
         return self.validated.title
 

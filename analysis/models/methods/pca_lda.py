@@ -11,6 +11,7 @@ from analysis.models.covariance.pooled import Moments
 from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
 from analysis.models.methods.base import Fit, Linear, Method
 from analysis.models.sample import Sample
+from analysis.reading.text import counted
 
 COMPONENT_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # by `best`
 
@@ -33,8 +34,7 @@ class PcaLDA(Linear):
             return f"{self.title} with eigenvalues above 1"
         if self.components < 1:
             return f"{self.title} with {self.components:.0%} of the variance"
-        noun = "component" if self.components == 1 else "components"
-        return f"{self.title} with {self.components} {noun}"
+        return f"{self.title} with {counted(int(self.components), 'component')}"
 
     def describe(self, fit: Fit) -> str:
         kept = f"the first {fit.n_components} principal components (Hotelling 1933)"

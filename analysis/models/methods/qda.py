@@ -8,7 +8,6 @@ With z = (x - origin, 1), that is z' A z for one matrix A, which is called its f
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,34 +21,6 @@ from analysis.models.rules import Assorted, Rules
 from analysis.models.sample import Sample
 
 
-class Normal(NamedTuple):
-    """One group's prior times its fitted density, in each of B resamples."""
-
-    forms: Array  # (B, p + 1, p + 1), measured from the group's own origin
-    peaks: Array  # (B,) the log odds at the mean
-    least_eigenvalue: Array  # (B,) a lower bound, for the correlations; 0 if they are singular
-
-    @classmethod
-    def of(cls, group: Sample, counts: Array, prior: float = 1) -> "Normal":
-        count, p = len(counts), group.shape[1]
-        forms, (peaks, least) = np.zeros((count, p + 1, p + 1)), np.zeros((2, count))
-        for where, moments in moments_of(group, counts):
-            if moments.covariance.wide:
-                continue
-            scale, correlations, means = moments.scale, moments.correlation.array, moments.means
-            diagonals(correlations)[:] = 1
-            inverse, log_determinant = inverses(correlations), np.linalg.slogdet(correlations)[1]
-            with np.errstate(all="ignore"):  # whatever a singular one gives is never used
-                bound = 1 / norms(inverse)
-                least[where] = np.where((bound > SINGULAR) & scale.all(axis=1), bound, 0)
-                peaks[where] = np.log(prior) + np.log(scale).sum(axis=1) - log_determinant / 2
-                inverse *= scale[:, None] * scale[:, :, None]
-                slopes = means @ inverse
-                forms[where, :p, :p], forms[where, p:, :p] = inverse / -2, slopes
-                forms[where, p, p] = peaks[where] - (slopes * means).sum(axis=(1, 2)) / 2
-        return cls(forms, peaks, least)
-
-
 @dataclass(eq=False)
 class QuadraticRules(Rules):
     origins: Array  # (K, p)
@@ -59,9 +30,8 @@ class QuadraticRules(Rules):
         groups, count, width, _ = self.forms.shape
         shared = x.ndim == 2 and count >= width  # many rules can share the products z z'
         odds = np.empty((groups, count, x.shape[-2]))
-        for part in chunks(
-            x.shape[-2], max(CACHE_CELLS // width // (width if shared else count), 16)
-        ):
+        cells_per_row = width * (width if shared else count)
+        for part in chunks(x.shape[-2], max(CACHE_CELLS // cells_per_row, 16)):
             z = np.ones((*x.shape[:-2], part.stop - part.start, width))
             for origin, forms, own in zip(self.origins, self.forms, odds, strict=True):
                 np.subtract(x[..., part, :], origin, out=z[..., :-1])
@@ -82,29 +52,27 @@ class QDA(Method):
         singular = np.ones(len(counts), dtype=bool)
         parts: list[tuple[Array, Rules]] = []
         if sample.sizes.min() > sample.shape[1]:
-            quadratic, normals = _fit_groups(sample, counts)
-            singular = np.any([normal.least_eigenvalue == 0 for normal in normals], axis=0)
-            if not singular.any():
-                return quadratic
+            forms, _, least = _fit_groups(sample, counts)
+            if not (singular := (least == 0).any(axis=0)).any():
+                return QuadraticRules(sample.typical, forms)
             if not singular.all():
-                quadratic.forms = quadratic.forms[:, ~singular]
+                quadratic = QuadraticRules(sample.typical, forms[:, ~singular])
                 parts.append((np.flatnonzero(~singular), quadratic))
         linear = replace(LDA().fit(sample, counts[singular]), stood_in=True)
         return Assorted([*parts, (np.flatnonzero(singular), linear)])
 
     def check(self, sample: Sample) -> None:
-        p = sample.shape[1]
-        for label, group in zip(sample.labels, sample.each_group, strict=True):
-            opening = f"QDA cannot invert the covariance of group {label}"
-            if len(group.x) <= p:
+        p, opening = sample.shape[1], "QDA cannot invert the covariance of group"
+        for label, size in zip(sample.labels, sample.sizes, strict=True):
+            if size <= p:
                 raise Undefined(
-                    f"{opening}, which has {len(group.x):,} rows where {p:,} predictors need "
+                    f"{opening} {label}, which has {size:,} rows where {p:,} predictors need "
                     f"{p + 1:,}"
                 )
-            if not Normal.of(group, group.whole).least_eigenvalue[0]:
-                flat = sample.names[np.ptp(group.x, axis=0) == 0]
-                cause = f"{flat[0]} does not vary" if len(flat) else "some predictors are redundant"
-                raise Undefined(f"{opening}, in which {cause}")
+        for k in np.flatnonzero(_fit_groups(sample, sample.whole)[2] == 0):
+            flat = sample.names[np.ptp(sample.x[sample.spans[k]], axis=0) == 0]
+            cause = f"{flat[0]} does not vary" if len(flat) else "some predictors are redundant"
+            raise Undefined(f"{opening} {sample.labels[k]}, in which {cause}")
 
     def left_out(self, sample: Sample) -> tuple[Array, Array]:
         """Leaving out a row changes only its own group, whose density can be updated.
@@ -116,12 +84,13 @@ class QDA(Method):
         n, p = sample.shape
         if sample.units.clustered or sample.sizes.min() <= p + 1:
             return super().left_out(sample)
-        rules, normals = _fit_groups(sample, sample.whole)
-        log_odds, trusted = rules.log_odds(sample.x)[:, 0], np.empty(n, dtype=bool)
-        for k, (normal, rows) in enumerate(zip(normals, sample.spans, strict=True)):
-            m, peak = sample.sizes[k], normal.peaks[0]
+        forms, peaks, least = _fit_groups(sample, sample.whole)
+        log_odds = QuadraticRules(sample.typical, forms).log_odds(sample.x)[:, 0]
+        trusted = np.empty(n, dtype=bool)
+        for k, rows in enumerate(sample.spans):
+            m, peak = sample.sizes[k], peaks[k, 0]
             a, h = m / (m - 1), 2 * (peak - log_odds[k, rows]) / (m - 1)
-            margin = max(p * SINGULAR / normal.least_eigenvalue[0], CANCELLATION)
+            margin = max(p * SINGULAR / least[k, 0], CANCELLATION)
             trusted[rows] = 1 - a * h > margin
             growth = 1 / np.where(trusted[rows], 1 - a * h, 1)
             change = p * np.log((m - 1) / (m - 2)) - np.log(growth)  # in the log determinant
@@ -135,7 +104,28 @@ class QDA(Method):
         return super().work(n, p, groups) + n * groups * p * (p + 10) / 2
 
 
-def _fit_groups(sample: Sample, counts: Array) -> tuple[QuadraticRules, list[Normal]]:
-    groups = zip(sample.each_group, sample.spans, sample.priors, strict=True)
-    normals = [Normal.of(group, counts[:, span], prior) for group, span, prior in groups]
-    return QuadraticRules(sample.typical, np.array([each.forms for each in normals])), normals
+def _fit_groups(sample: Sample, counts: Array) -> tuple[Array, Array, Array]:
+    """Return the forms, measured from each group's typical values, and two arrays (K, B).
+
+    The first has the log odds at the group's mean. The second has a lower bound on the eigenvalues
+    of its correlations, or 0 if they are singular.
+    """
+    _, p, groups = sample.dimensions
+    forms = np.zeros((groups, len(counts), p + 1, p + 1))
+    peaks, least = np.zeros((2, groups, len(counts)))
+    for k, group in enumerate(sample.each_group):
+        for b, moments in moments_of(group, counts[:, sample.spans[k]]):
+            if moments.covariance.wide:
+                continue
+            scale, correlations, means = moments.scale, moments.correlation.array, moments.means
+            diagonals(correlations)[:] = 1
+            inverse, log_det = inverses(correlations), np.linalg.slogdet(correlations)[1]
+            with np.errstate(all="ignore"):  # whatever a singular one gives is never used
+                bound = 1 / norms(inverse)
+                least[k, b] = np.where((bound > SINGULAR) & scale.all(axis=1), bound, 0)
+                peaks[k, b] = np.log(sample.priors[k]) + np.log(scale).sum(axis=1) - log_det / 2
+                inverse *= scale[:, None] * scale[:, :, None]
+                slopes = means @ inverse
+                forms[k, b, :p, :p], forms[k, b, p:, :p] = inverse / -2, slopes
+                forms[k, b, p, p] = peaks[k, b] - (slopes * means).sum(axis=(1, 2)) / 2
+    return forms, peaks, least
