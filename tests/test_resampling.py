@@ -13,10 +13,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from analysis import InputError, bootstrap, cross_validate, fit, leave_one_out
 from analysis.models.arguments import prepare
+from analysis.models.decision import no_information_rates
 from analysis.models.methods.pca_lda import PcaLDA
 from analysis.models.sample import Sample
 from analysis.resampling import plans
-from analysis.resampling.bootstrap_estimates import combine, no_information_rates
+from analysis.resampling.bootstrap import combine
 
 each_method = pytest.mark.parametrize("method", oracle.METHODS)
 SHAPES = [(30, 1, 2), (40, 5, 3), (60, 14, 2), (24, 17, 2), (20, 18, 2), (20, 19, 2), (18, 60, 3)]

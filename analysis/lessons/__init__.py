@@ -21,4 +21,4 @@ from analysis.lessons import exercises, exhibits, plots
 from analysis.lessons.excerpt import lesson_table
 from analysis.lessons.exhibits import BY_ESTIMATE, BY_METHOD, label_grid
 from analysis.models.methods import TITLES
-from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
+from analysis.resampling.bootstrap import ESTIMATE_TITLES

@@ -10,7 +10,7 @@ from analysis.display import style
 from analysis.display.words import number
 from analysis.models.arrays import Array
 from analysis.models.methods import TITLES
-from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
+from analysis.resampling.bootstrap import ESTIMATE_TITLES
 
 Rows = tuple[Array, Array]  # X and y
 

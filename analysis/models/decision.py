@@ -27,9 +27,7 @@ class Decision:
 
     @classmethod
     def of(cls, labels: pd.Index, threshold: Any, positive: Any) -> "Decision":
-        if threshold is None and positive is None:
-            return cls()
-        if len(labels) != 2:
+        if len(labels) != 2 and not (threshold is None and positive is None):
             raise InputError(
                 f"threshold and positive need two groups, and the table has {len(labels)}."
             )
@@ -72,3 +70,10 @@ def confusion_table(actual: Array, predicted: Array, labels: pd.Index) -> pd.Dat
     counts = np.bincount(pairs, minlength=groups**2).reshape(groups, groups)
     table = counts if repeats == 1 else counts / repeats
     return pd.DataFrame(table, labels.rename("actual"), labels.rename("predicted"))
+
+
+def no_information_rates(confusion: Array) -> Array:
+    """Return the error, overall and by group, if the predictions were dealt out at random."""
+    n = confusion.sum()
+    by_group = 1 - confusion.sum(axis=0) / n
+    return np.array([by_group @ confusion.sum(axis=1) / n, *by_group])

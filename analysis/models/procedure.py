@@ -14,7 +14,7 @@ from analysis.models.methods.base import Method
 from analysis.models.methods.classifier import OwnClassifier, is_classifier
 from analysis.models.sample import Sample
 from analysis.models.steps import STEPS
-from analysis.models.steps.pipeline import Pipeline
+from analysis.models.steps.base import Pipeline
 
 FITTING = ("method", "priors", "components", *STEPS, "threshold", "positive")  # the parameters
 Components = int | float | str | None

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.models.arrays import BLOCK_CELLS, Array, chunks, positions_where, reciprocal
-from analysis.models.covariance.pooled import degrees_of_freedom
+from analysis.models.covariance import degrees_of_freedom
 from analysis.models.sample import Sample
 
 

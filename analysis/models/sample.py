@@ -7,7 +7,6 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, chunks
 from analysis.reading.rows.repeats import row_patterns
@@ -115,9 +114,8 @@ class Sample:
         """Make a sample of independent rows that are already sorted into groups of these sizes."""
         codes, order = np.arange(len(sizes)).repeat(sizes), np.arange(len(x))
         labels, index = pd.RangeIndex(len(sizes)), pd.RangeIndex(len(x))
-        return cls(
-            x, codes, order, sizes, sizes / len(x), labels, names, index, Units.of_rows(sizes)
-        )
+        priors, units = sizes / len(x), Units.of_rows(sizes)
+        return cls(x, codes, order, sizes, priors, labels, names, index, units)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -214,8 +212,7 @@ class Sample:
         order = pairs.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         n_rows = np.diff(starts, append=len(order))
-        shares = (1 / n_rows).repeat(n_rows)
-        means = sparse.csr_array((shares, order, np.append(starts, len(order)))) @ self.x
+        means = np.add.reduceat(self.x[order], starts) / n_rows[:, None]
         return Sample.plain(means, self.units.per_group, self.names), order[starts], n_rows
 
     @cached_property

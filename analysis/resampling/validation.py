@@ -10,13 +10,12 @@ import pandas as pd
 
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
-from analysis.models.decision import confusion_table, posteriors
+from analysis.models.decision import confusion_table, no_information_rates, posteriors
 from analysis.models.methods.base import Method, fit_all
 from analysis.models.procedure import Procedure
 from analysis.models.rules import held_out
 from analysis.models.sample import Sample
 from analysis.resampling import budget, intervals, plans
-from analysis.resampling.bootstrap_estimates import no_information_rates
 from analysis.resampling.intervals import Inflation, Interval, Share
 
 NEEDS_BALANCE = (

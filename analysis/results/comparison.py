@@ -16,7 +16,7 @@ from analysis.models.methods.lda import LDA
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure, by_shape, choose
 from analysis.models.steps import STEPS
-from analysis.models.steps.pipeline import Pipeline
+from analysis.models.steps.base import Pipeline
 from analysis.models.steps.selection import Selection
 from analysis.resampling import budget, plans
 from analysis.resampling.validation import Validation, validate

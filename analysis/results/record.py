@@ -5,7 +5,7 @@ from typing import Any
 from analysis.display.output import in_plain_types
 from analysis.reading.data import Data
 from analysis.resampling import roc
-from analysis.resampling.bootstrap_estimates import NAMES
+from analysis.resampling.bootstrap import NAMES
 from analysis.resampling.validation import Validation
 from analysis.results.result import Result
 

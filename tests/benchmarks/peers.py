@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis import bootstrap, cross_validate, leave_one_out
 from analysis.models.arguments import prepare
-from analysis.models.covariance.pooled import whole_moments
+from analysis.models.covariance import whole_moments
 from analysis.models.methods.shrinkage_lda import ShrinkageLDA
 from analysis.resampling.plans import Folds
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.covariance.inverse import Metric
-from analysis.models.covariance.pooled import Moments, moments_of, whole_moments
+from analysis.models.covariance import Moments, moments_of, whole_moments
+from analysis.models.inverse import Metric
 from analysis.models.rules import LinearRules, Rules
 from analysis.models.sample import Sample
 

@@ -12,9 +12,8 @@ The row lies at d = a r from its own group's new mean, and at d = x - mean_k fro
 import numpy as np
 
 from analysis.models.arrays import CACHE_CELLS, Array, reciprocal
-from analysis.models.covariance.inverse import Metric, invert, separating_gap, spare_rows
-from analysis.models.covariance.pooled import CANCELLATION, Moments, whole_moments
-from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.covariance import CANCELLATION, SINGULAR, Moments, whole_moments
+from analysis.models.inverse import Metric, invert, separating_gap, spare_rows
 from analysis.models.methods.base import Fit, Linear
 from analysis.models.sample import Sample
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from analysis.models.arrays import Array
-from analysis.models.covariance.inverse import Metric, invert, with_separators
-from analysis.models.covariance.pooled import Moments
-from analysis.models.covariance.stacks import ROUNDING, SINGULAR, Covariance
+from analysis.models.covariance import ROUNDING, SINGULAR, Covariance, Moments
+from analysis.models.inverse import Metric, invert, with_separators
 from analysis.models.methods.base import Fit, Linear, Method
 from analysis.models.sample import Sample
 from analysis.reading.text import counted
@@ -82,5 +81,5 @@ class PcaLDA(Linear):
         if (count > at_least).any():
             count = np.minimum(count, np.count_nonzero(moments.counts, axis=1) - groups)
         if (count > at_least).any():
-            count = np.minimum(count, moments.rank)
+            count = np.minimum(count, (moments.correlation.spectrum.values >= SINGULAR).sum(axis=1))
         return np.maximum(count, 1)

@@ -13,8 +13,7 @@ import numpy as np
 
 from analysis.errors import Undefined
 from analysis.models.arrays import CACHE_CELLS, Array, chunks, diagonals, inverses, norms
-from analysis.models.covariance.pooled import CANCELLATION, moments_of
-from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.covariance import CANCELLATION, SINGULAR, moments_of
 from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
 from analysis.models.rules import Assorted, Rules

@@ -15,9 +15,14 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.covariance.inverse import Metric, invert
-from analysis.models.covariance.pooled import Moments, degrees_of_freedom, weighted_covariance
-from analysis.models.covariance.stacks import ROUNDING, SINGULAR
+from analysis.models.covariance import (
+    ROUNDING,
+    SINGULAR,
+    Moments,
+    degrees_of_freedom,
+    weighted_covariance,
+)
+from analysis.models.inverse import Metric, invert
 from analysis.models.methods.base import Fit, Linear
 from analysis.models.sample import Sample
 

@@ -6,7 +6,7 @@ from scipy import special
 
 from analysis.errors import Undefined
 from analysis.models.arrays import Array, reciprocal
-from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.covariance import SINGULAR
 from analysis.models.model import Model
 from analysis.models.sample import Sample
 from analysis.models.statistics.within import MOST_INVERTED, Spread, require_invertible_size

@@ -7,9 +7,8 @@ from scipy import special
 
 from analysis.errors import Undefined
 from analysis.models.arrays import Array
-from analysis.models.covariance.inverse import separating_gap
-from analysis.models.covariance.pooled import whole_moments
-from analysis.models.covariance.stacks import SINGULAR
+from analysis.models.covariance import SINGULAR, whole_moments
+from analysis.models.inverse import separating_gap
 from analysis.models.model import Model
 
 MOST_INVERTED = 500  # predictors; the cost of a decomposition grows with their cube

@@ -7,8 +7,7 @@ from analysis.display.output import if_defined, say
 from analysis.display.tables import table
 from analysis.display.words import count, name, percent, significant
 from analysis.models.model import Model
-from analysis.resampling.bootstrap import Bootstrap
-from analysis.resampling.bootstrap_estimates import ESTIMATE_TITLES
+from analysis.resampling.bootstrap import ESTIMATE_TITLES, Bootstrap
 from analysis.resampling.validation import Validation
 from analysis.results.doubts import TRUSTED_RATIO, supports_632_plus
 from analysis.results.result import Result

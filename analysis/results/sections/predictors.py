@@ -7,8 +7,7 @@ from analysis.display.output import finding, say
 from analysis.display.words import count, name, names, number, percent, significant
 from analysis.models import statistics
 from analysis.models.statistics.within import dependent_columns, separators
-from analysis.models.steps.base import Subset
-from analysis.models.steps.pipeline import with_step
+from analysis.models.steps.base import Subset, with_step
 from analysis.reading.text import is_numeral
 from analysis.results.comparison import curve_method
 from analysis.results.result import Result

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from analysis.models.arrays import Array, diagonals, inverses, norms, reciprocal
-from analysis.models.covariance.pooled import Moments
-from analysis.models.covariance.stacks import SINGULAR, Covariance, Spectrum
+from analysis.models.covariance import SINGULAR, Covariance, Moments, Spectrum
 
 FIRMLY_SHRUNK = 1e-3  # dividing by a smaller shrinkage would cost too many digits
 

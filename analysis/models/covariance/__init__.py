@@ -1,1 +1,0 @@
-"""The pooled covariance of many resamples at once, and its inverse."""
