@@ -255,11 +255,8 @@ def test_a_dose_with_missing_values_is_no_running_number():
     assert "dose" in read_table(noise(60).assign(dose=[1, 2, None] * 20)).features
 
 
-@pytest.mark.parametrize(
-    ("heading", "each", "kept"), [("kind", 12, True), ("kind", 5, False), ("seen by", 12, False)]
-)
-def test_two_words_that_recur_often_are_kinds_unless_the_heading_says_people(heading, each, kept):
+@pytest.mark.parametrize(("heading", "each"), [("who", 12), ("who", 5), ("seen by", 12)])
+def test_a_dozen_labels_like_names_never_become_indicators(heading, each):
     labels = [f"{a} {b}" for a in ("Red", "Grey", "Old") for b in ("Poll", "Horn", "Dale", "Down")]
     data = read_table(noise(12 * each).assign(**{heading: labels * each}))
-    expected = "text, as 11 indicators" if kept else "labels that look like people's names"
-    assert data.columns.reason[heading] == expected
+    assert data.columns.reason[heading] == "labels that look like people's names"

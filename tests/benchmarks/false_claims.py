@@ -33,7 +33,7 @@ def claims(table):
         result = analyse(read_table(table), n_resamples=20)
         findings.show(result)
     found = {"The rule beats guessing."} if result.beats_guessing else set()
-    for bundle in shown:
+    for bundle in (each for each in shown if each[output.MIME]["kind"] == "finding"):
         title = html.unescape(bundle[output.MIME]["markdown"]).split("** ")[0].removeprefix("**")
         if "rests on" in title:
             found.add("The result rests on a column.")

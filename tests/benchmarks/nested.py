@@ -13,8 +13,8 @@ from peers import make_table, quickest, r_has
 from scipy.stats import f
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
@@ -48,6 +48,16 @@ def selection(n, p):
     fastest = min(peers, key=peers.get)
     title = f"`select=5` in leave-one-out, {n} x {p:,}"
     print(f"| {title} | 100x | {peers[fastest] / ours:.0f}x | {fastest} |")
+
+
+def screening():
+    X, y = make_table(100, 6000, 2)
+    peer = make_pipeline(SelectKBest(k=50), LinearDiscriminantAnalysis())
+    theirs = quickest(lambda: cross_val_score(peer, X, y, cv=LeaveOneOut()))[0]
+    ours = quickest(lambda: leave_one_out(X, y, screen=50).error)[0]
+    print(
+        f"| `screen=50` in leave-one-out, 100 x 6,000 | 20x | {theirs / ours:.0f}x | SelectKBest |"
+    )
 
 
 def klar(X, y):
@@ -89,6 +99,7 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         print("| Work | Target | Ratio | Fastest peer |\n|---|---|---|---|")
         best_method()
+        screening()
         selection(200, 20)
         selection(60, 2000)
         print("\n| Plan | Method | 200 x 10, by 5 | 2,000 x 20, by 5 | 5,000 x 20, by 100 |")

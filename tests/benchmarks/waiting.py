@@ -45,6 +45,15 @@ def rare_levels():
     return normal(10_000, 1, 2).assign(town=[f"town {k}" for k in random.permutation(towns)])
 
 
+def many_levels():
+    towns = np.random.default_rng(0).integers(500, size=5000)
+    return normal(5000, 5, 2).assign(town=[f"town {k}" for k in towns])
+
+
+def in_pairs():
+    return normal(600, 700, 2).sort_values("group").assign(pair=np.arange(600) // 2)
+
+
 def smooth_curves(n, p):
     """Three peaks of random heights, places and widths, with no noise but their rounding."""
     random, y, t = np.random.default_rng(0), np.arange(n) % 3, np.linspace(0, 1, p)
@@ -59,10 +68,19 @@ COMMANDS = [
     ("`--help`", 0.25, None, ["--help"]),
     ("a refused parameter", 0.25, None, ["--set", "sead=1"]),
     ("the default report", 9, None, []),
-    ("400 x 8", 2, partial(normal, 400, 8), []),
+    ("400 x 8", 1.5, partial(normal, 400, 8), []),
     ("400 x 20, `method=best`", 6, partial(normal, 400, 20), ["--set", "method=best"]),
     ("400 x 20, `select=best`", 6, partial(normal, 400, 20), ["--set", "select=best"]),
-    ("10,000 rows, a text column of 1,250 levels", 15, rare_levels, []),
+    ("600 x 700", 4, partial(normal, 600, 700, 2), []),
+    ("600 x 700, in pairs", 4, in_pairs, ["--cluster", "pair"]),
+    ("500 x 300, stepwise", 4, partial(normal, 500, 300, 2), ["--set", "select=stepwise"]),
+    (
+        "5,000 rows, 500 text levels, `select=3`",
+        4,
+        many_levels,
+        ["--set", "categorical=town", "select=3"],
+    ),
+    ("10,000 rows, a text column of 1,250 levels", 15, rare_levels, ["--set", "categorical=town"]),
     ("smooth curves, 2,000 x 500", 15, partial(smooth_curves, 2000, 500), []),
     ("smooth curves, 3,000 x 1,000", 30, partial(smooth_curves, 3000, 1000), []),
     ("3,000 x 5,000", 75, partial(normal, 3000, 5000), []),
@@ -77,7 +95,8 @@ def commands(folder, words):
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), folder / "unit.ipynb")
     call = ["papermill", "unit.ipynb", "out.ipynb", "-k", "python3", "-l", "python"]
     unit = np.median([measure(folder, *call)[0] for _ in range(5)])
-    print(f"One unit is {unit:.1f} s.\n\n| Command | Target | Units | Memory |\n|---|---|---|---|")
+    print(f"One unit is {unit:.1f} s.\n\n| Command | Target | Seconds | Units | Memory |")
+    print("|---|---|---|---|---|")
     for title, target, table, arguments in COMMANDS:
         if words and not any(word in title for word in words):
             continue
@@ -85,7 +104,10 @@ def commands(folder, words):
             table().to_csv(folder / "table.csv", index=False)
             arguments = ["table.csv", *arguments]
         seconds, memory = measure(folder, "lda-report", *arguments)
-        print(f"| {title} | {target} | {seconds / unit:.2f} | {memory:.2f} GB |", flush=True)
+        print(
+            f"| {title} | {target} | {seconds:.1f} | {seconds / unit:.2f} | {memory:.2f} GB |",
+            flush=True,
+        )
 
 
 def growth():

@@ -35,7 +35,6 @@ FULL_NAME = re.compile(r"[^\W\d_][\w'.-]*,?( [^\W\d_][\w'.-]*){1,2}")  # Ann Lee
 
 MANY_SETS = 10  # fewer sets give too rough an error rate to decide the headline untested
 MANY_KINDS = 20  # fewer words than this are more often jobs or regions than subjects
-ROWS_OF_KIND = 10  # two words that recur this often are more often a breed than a person
 FEWEST_SUBJECTS = 3  # subjects are often numbered 1, 2, 3 in every group
 RISING_SHARE = 0.8  # of a counter's steps are +1; a shorter cycle, such as 1, 2, 3, may be doses
 NO_TIES_LEVEL = 1e-4  # a measurement with no ties is taken for a counter at most this often
@@ -85,13 +84,16 @@ def is_identifier(column: Column, rows: np.ndarray) -> bool:
 
 
 def names_people(column: Column) -> bool:
-    """Say whether two of three signs agree: the heading, the labels' form, and their number."""
+    """Say whether two of three signs agree: the heading, the labels' form, and their number.
+
+    Ten breeds of two words each pass too. That is the safer mistake, since a predictor's labels
+    are printed, and the first screen says what was left out.
+    """
     levels = column.levels or []
     full_names = [each for each in levels if each.istitle() and FULL_NAME.fullmatch(each)]
     by_form = len(full_names) > 0.75 * len(levels)
     by_heading = bool(PERSON_NAME.fullmatch(column.name))
-    may_be_kinds = by_form and len(column.values) >= ROWS_OF_KIND * len(levels)
-    return by_form + by_heading + (len(levels) >= MANY_SETS and not may_be_kinds) >= 2
+    return by_form + by_heading + (len(levels) >= MANY_SETS) >= 2
 
 
 def is_nested(inner: np.ndarray, outer: np.ndarray) -> bool:
