@@ -58,8 +58,3 @@ def inverses(stack: Array) -> Array:
         found = np.full_like(stack, np.nan)
         found[invertible] = np.linalg.inv(stack[invertible])
         return found
-
-
-def norms(stack: Array) -> Array:
-    """Return the Frobenius norms (B,). That of an inverse is at least 1 / the least eigenvalue."""
-    return np.sqrt(np.einsum("bij,bij->b", stack, stack))

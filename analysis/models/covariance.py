@@ -83,12 +83,6 @@ class Covariance:
             array *= scale[:, :, None]
         return Covariance(array)
 
-    def plus_rows(self, rows: Array) -> "Covariance":
-        """Add the sums of squares and products of further rows (B, r, p)."""
-        if self.wide:
-            return Covariance.of_rows(np.concatenate([self.array, rows], axis=1))
-        return Covariance(self.array + rows.mT @ rows)
-
     def trace_with(self, apply: Callable[[Array], Array]) -> Array:
         """Return the trace (B,) of its product with a matrix that is given as a function."""
         applied = apply(self.array)
@@ -150,8 +144,10 @@ class Moments:
         between = (self.means - grand) * np.sqrt(sizes / freedom)
         variances = self.covariance.variances + (between**2).sum(axis=1)
         scale = np.sqrt(reciprocal(variances, variances > self.noise))
-        within = self.covariance.scaled(scale)
-        return scale, within, within.plus_rows(between * scale[:, None])
+        within, between = self.covariance.scaled(scale), between * scale[:, None]
+        if within.wide:
+            return scale, within, Covariance.of_rows(np.hstack([within.array, between]))
+        return scale, within, Covariance(within.array + between.mT @ between)
 
 
 def degrees_of_freedom(sizes: Array) -> Array:

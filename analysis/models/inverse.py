@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.models.arrays import Array, diagonals, inverses, norms, reciprocal
+from analysis.models.arrays import Array, diagonals, inverses, reciprocal
 from analysis.models.covariance import SINGULAR, Covariance, Moments, Spectrum
 
 FIRMLY_SHRUNK = 1e-3  # dividing by a smaller shrinkage would cost too many digits
@@ -83,7 +83,8 @@ def _directly(moments: Moments, shrinkage: Array) -> Metric:
     matrices = correlations * (1 - shrinkage)[:, None, None]
     diagonals(matrices)[:] = 1  # also for a constant column, whose scale of 0 removes it
     inverse, dimension = inverses(matrices), moments.varies.sum(axis=1)
-    doubtful = np.flatnonzero(~(norms(inverse) < 1 / SINGULAR))
+    # The norm of an inverse is at least 1 over the least eigenvalue.
+    doubtful = np.flatnonzero(~(np.linalg.matrix_norm(inverse) < 1 / SINGULAR))
     if len(doubtful):
         careful = _by_eigenvalues(moments, Covariance(correlations[doubtful]), shrinkage, doubtful)
         inverse[doubtful] = careful.apply(np.eye(matrices.shape[1])[None])

@@ -200,7 +200,7 @@ class Tally:
         self.batches = np.arange(batches)
         self.batch = np.arange(n_resamples) * batches // n_resamples  # (B,)
         shape = len(sample.sizes), n_resamples
-        self.drawn, self.on_resample, self.on_original = (np.zeros(shape) for _ in range(3))
+        self.drawn, self.on_resample, self.on_original = np.zeros((3, *shape))
         # Single precision counts exactly up to 16 million, and multiplies twice as fast.
         self.absent, self.missed = np.zeros((2, batches, len(sample.x)), dtype=np.float32)
 

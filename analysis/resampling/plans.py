@@ -153,14 +153,14 @@ class Given(Plan):
     def __init__(self, sample: Sample, indices: Any) -> None:
         n = len(sample.x)
         try:
-            indices = np.array(indices)
+            indices = np.asarray(indices)
         except ValueError:
             indices = np.empty(0)
         if indices.ndim != 2 or indices.shape[1] != n or not indices.size:
             raise InputError(f"indices must hold one row of {n} positions for each resample.")
         if indices.dtype.kind not in "iu" or indices.min() < 0 or indices.max() >= n:
             raise InputError(f"indices must be whole numbers from 0 to {n - 1}.")
-        counts = _times(indices.astype(np.intp) + n * np.arange(len(indices))[:, None])
+        counts = _times(np.add(indices, n * np.arange(len(indices))[:, None], dtype=np.intp))
         counts = counts.astype(np.min_scalar_type(n)).take(sample.order, axis=1)
         if len(lost := np.argwhere(sample.group_sizes(counts) == 0)):
             raise InputError(

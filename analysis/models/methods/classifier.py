@@ -73,9 +73,7 @@ class FittedClassifiers(Rules):
     def _numbers(self, answers: Any, expected: int) -> Array:
         numbers = self.sample.labels.get_indexer(np.ravel(answers))
         if len(numbers) != expected or numbers.min() < 0:
-            raise InputError(
-                "The classifier must answer with the groups' labels, one for each row."
-            )
+            raise InputError("The classifier must answer each row with one of the groups' labels.")
         return numbers
 
 

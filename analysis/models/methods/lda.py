@@ -33,16 +33,14 @@ class LDA(Linear):
         if sample.units.clustered or p >= sample.freedom:
             return super().left_out(sample)
         moments = whole_moments(sample)
-        if (margin := _safe_margin(moments)) is None:
-            return super().left_out(sample)
+        margin = _safe_margin(moments)
 
         inverse = invert(moments).apply(np.eye(p)[None])[0] / sample.freedom
         distances, remaining = _updated_distances(sample, moments.means[0], inverse)
         trusted = remaining > margin
         if margin < 0.5 and not trusted.all():
-            rows, columns = _sole_holders(moments)
-            distances[:, rows] = _distances_without(sample, inverse, rows, columns)
-            trusted[rows] = True
+            rows, their_distances = _sole_holders(moments, inverse)
+            distances[:, rows], trusted[rows] = their_distances, True
         distances *= -max(sample.freedom - 1, 1) / 2
         return distances + np.log(sample.priors)[:, None], np.flatnonzero(~trusted)
 
@@ -64,42 +62,36 @@ def _updated_distances(sample: Sample, means: Array, inverse: Array) -> tuple[Ar
     return distances, remaining
 
 
-def _safe_margin(moments: Moments) -> float | None:
+def _safe_margin(moments: Moments) -> float:
     """Return the value of 1 - a h above which no eigenvalue can cross the cut-off for singularity.
 
-    Return None if one row fewer would change how the rule treats a direction without variance.
+    It is infinite if one row fewer would change how the rule treats a direction without variance.
     """
     spectrum = moments.correlation.spectrum
     separates = spectrum.values.min() < SINGULAR and separating_gap(moments, spectrum)[0] > 0
     if separates and spare_rows(moments, np.array([0]))[0] < 1:
-        return None
+        return np.inf
     ratios = np.maximum(spectrum.values[0], SINGULAR**2) / SINGULAR
     return max(np.minimum(ratios, 1 / ratios).max(), CANCELLATION)
 
 
-def _sole_holders(moments: Moments) -> tuple[Array, Array]:
-    """Return the rows that alone make a column vary, as for a text value used once, and theirs.
+def _sole_holders(moments: Moments, inverse: Array) -> tuple[Array, Array]:
+    """Return the m rows that alone make a column vary, and their squared distances (K, m).
 
-    A column that the others determine is passed over, since more than it would be lost.
+    For such a row, as with a text value used once, 1 - a h is 0. The refitted rule ignores its
+    column. That column has absorbed the row already, so the rest of W^-1 needs no update. A column
+    that the others determine is passed over, since more than it would be lost.
     """
     sample, spectrum = moments.sample, moments.correlation.spectrum
     without_variance = spectrum.vectors[0][:, spectrum.values[0] < SINGULAR]
     determined = np.square(without_variance).sum(axis=1) > SINGULAR**2
     unusual = sample.x != sample.origin
     columns = np.flatnonzero((unusual.sum(axis=0) == 1) & ~determined)
-    return unusual[:, columns].argmax(axis=0), columns
-
-
-def _distances_without(sample: Sample, inverse: Array, rows: Array, columns: Array) -> Array:
-    """Return the squared distances (K, m) of those rows, for which 1 - a h is 0.
-
-    The refitted rule ignores the row's column. That column has absorbed the row already, so the
-    rest of W^-1 needs no update.
-    """
+    rows = unusual[:, columns].argmax(axis=0)
     distances = np.empty((len(sample.sizes), len(rows)))
     for k, size in enumerate(sample.sizes):
         gaps = sample.x[rows] - sample.centres[k]
         gaps[sample.codes[rows] == k] *= size / (size - 1)
         gaps[np.arange(len(rows)), columns] = 0
         distances[k] = np.einsum("ip,ip->i", gaps @ inverse, gaps)
-    return distances
+    return rows, distances

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.errors import Undefined
-from analysis.models.arrays import CACHE_CELLS, Array, chunks, diagonals, inverses, norms
+from analysis.models.arrays import CACHE_CELLS, Array, chunks, diagonals, inverses
 from analysis.models.covariance import CANCELLATION, SINGULAR, moments_of
 from analysis.models.methods.base import Fit, Method
 from analysis.models.methods.lda import LDA
@@ -120,7 +120,7 @@ def _fit_groups(sample: Sample, counts: Array) -> tuple[Array, Array, Array]:
             diagonals(correlations)[:] = 1
             inverse, log_det = inverses(correlations), np.linalg.slogdet(correlations)[1]
             with np.errstate(all="ignore"):  # whatever a singular one gives is never used
-                bound = 1 / norms(inverse)
+                bound = 1 / np.linalg.matrix_norm(inverse)
                 least[k, b] = np.where((bound > SINGULAR) & scale.all(axis=1), bound, 0)
                 peaks[k, b] = np.log(sample.priors[k]) + np.log(scale).sum(axis=1) - log_det / 2
                 inverse *= scale[:, None] * scale[:, :, None]

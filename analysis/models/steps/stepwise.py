@@ -159,7 +159,7 @@ class _Search:
         """Return the factor (B, T) by which each term would change det(G), and if it may enter."""
         scatter, used = self.scatter, self.slots != NONE
         outside = ~self.inside.take(self.sample.terms.of_column, axis=1)
-        slotted = self.resamples[:, None], slice(None), self.slots
+        slotted = self.resamples[:, None], slice(None), self.slots  # indexes the columns in S
         within = self.rows[slotted] * used[:, :, None]
         diagonals(within)[~used] = 1
         inverse, between = inverses(within), scatter.between[slotted] * used[:, :, None]
@@ -167,7 +167,7 @@ class _Search:
         inverse_g = np.linalg.inv(np.eye(between.shape[2]) + between.mT @ solved)
 
         rows = self.rows * outside[:, None]
-        rows[*np.nonzero(used), self.slots[used]] = 1
+        rows[*np.nonzero(used), self.slots[used]] = 1  # the identity, for the columns that are in
         slopes = inverse @ rows  # (B, s, p)
         left = scatter.variances * outside - np.einsum("bsj,bsj->bj", slopes, rows)  # M's diagonal
         gaps = scatter.between * outside[:, None] - solved.mT @ rows  # E (B, K, p)
