@@ -338,9 +338,8 @@ for stretch in (1, 1.25, 1.5, 2, 2.5, 3):
     best[stretch] = np.minimum(first, second).sum()
     linear[stretch] = np.where(line(grid) > 0, second, first).sum()
 
+
 # %% tags=["prose"]
-
-
 def with_stretch(stretch):
     pair, line = stretched(stretch)
     return plots.plane(pair, shares, reach + 1, line)

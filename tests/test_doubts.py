@@ -123,6 +123,20 @@ def test_neither_noise_nor_a_shared_signal_rests_on_a_column(shift):
         assert record.sections(result)["rests_on"] is None
 
 
+def test_the_refit_without_a_column_screens_as_many_indicators():
+    table, row = in_sets(240, 1, between=0, p=1)
+    is_a = table.group == "a"
+    table["x0"] += 6 * is_a
+    table["kind"] = np.array([*"pqrstuvw"])[row % 4 * 2 + (is_a ^ (row % 13 == 0))]
+    assert analyse(read_table(table, cluster="none"), screen=8, **QUICK).rests_on is None
+
+
+@pytest.mark.parametrize("name", ["n_resamples", "n_folds", "n_repeats"])
+def test_analyse_refuses_a_count_of_zero(name):
+    with pytest.raises(InputError, match=f"{name} must be"):
+        analyse(read_table(in_sets(30, 1, between=0)[0]), **{name: 0})
+
+
 def test_numeric_columns_are_as_strong_as_their_f():
     table = in_sets(90, 1, between=0, shift=0.4)[0]
     f = f_oneway(*(part.filter(like="x") for _, part in table.groupby("group"))).statistic

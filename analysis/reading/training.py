@@ -105,12 +105,13 @@ class Training:
         del numbers[SEARCHED_COLUMNS:-SEARCHED_COLUMNS]
         found = find_sets(labels + numbers, self.columns, groups, rows)
         for role, unit in found.items():
-            if any(column.name == unit.name and column.fault for column in numbers):  # as 136A is
+            # An id such as 136A is a fault among numbers, so its column is read again as labels.
+            if any(column.name == unit.name and column.fault for column in numbers):
                 found[role] = replace(named_sets(self._labels(unit.name), rows), source="column")
         return found
 
     def _labels(self, name: str) -> Column:
-        """Read a column of ids as labels. Among initials, NA is somebody's."""
+        """Read a column of ids as labels, or else as typed, since NA may be a person's initials."""
         column = self.reader.labels(name)
         return replace(self.reader, categorical={name}).labels(name) if column.fault else column
 

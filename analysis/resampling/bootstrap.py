@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import Undefined
+from analysis.models.arguments import Priors
 from analysis.models.arrays import BLOCK_CELLS, CACHE_CELLS, Array, reciprocal
 from analysis.models.decision import Decision, no_information_rates
 from analysis.models.model import Model
-from analysis.models.procedure import Procedure
+from analysis.models.procedure import Components, Procedure
 from analysis.models.rules import LinearRules, Rules, canonical_functions
 from analysis.models.sample import Sample
 from analysis.resampling import plans
@@ -170,7 +171,9 @@ def bootstrap(
     stratified: bool = True,
     seed: int = 0,
     indices: Any = None,
-    *rule: Any,
+    method: Any = "lda",
+    priors: Priors = "proportional",
+    components: Components = None,
     **options: Any,
 ) -> Bootstrap:
     """Refit the rule to resamples drawn with replacement, within groups if `stratified`.
@@ -178,7 +181,7 @@ def bootstrap(
     indices: your own resamples instead, as (B, n) row positions counted from 0.
     The other arguments are those of `fit`. The priors are set once, from the whole table.
     """
-    procedure = Procedure.of(X, y, *rule, **options)
+    procedure = Procedure.of(X, y, method, priors, components, **options)
     if indices is None:
         plan: plans.Plan = plans.Draws(procedure.sample, n_resamples, stratified, seed)
     else:

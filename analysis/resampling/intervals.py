@@ -81,7 +81,7 @@ def effective_cases(flags: Array, clusters: Any) -> float:
 
     As in Korn and Graubard (1998), it is the rows over the design effect, times (z / t)^2. But only
     the clusters with mistakes show how mistakes bunch, so they alone give t its degrees of freedom.
-    That caution never takes the result below one case for each cluster.
+    That caution stops at one case for each cluster, unless the usual formula gives fewer.
     """
     if clusters is None:
         return float(len(flags))

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import Undefined
+from analysis.models.arguments import Priors
 from analysis.models.arrays import Array
 from analysis.models.decision import confusion_table, no_information_rates, posteriors
 from analysis.models.methods.base import Method, fit_all
-from analysis.models.procedure import Procedure
+from analysis.models.procedure import Components, Procedure
 from analysis.models.rules import held_out
 from analysis.models.sample import Sample
 from analysis.resampling import budget, intervals, plans
@@ -151,24 +152,39 @@ class Validation:
     __repr__ = summary
 
 
-def leave_one_out(X: Any, y: Any, *rule: Any, **options: Any) -> Validation:
+def leave_one_out(
+    X: Any,
+    y: Any,
+    method: Any = "lda",
+    priors: Priors = "proportional",
+    components: Components = None,
+    **options: Any,
+) -> Validation:
     """Classify each row by the rule fitted without it, or without its cluster.
 
-    The other arguments are those of `fit`: method, priors, components and so on.
+    The other arguments are those of `fit`.
     """
-    procedure = Procedure.of(X, y, *rule, **options)
+    procedure = Procedure.of(X, y, method, priors, components, **options)
     known, refits = shortcut(procedure)
     return validate(procedure, [procedure.method], refits, known=known)[0]
 
 
 def cross_validate(
-    X: Any, y: Any, n_folds: int = 10, n_repeats: int = 1, seed: int = 0, *rule: Any, **options: Any
+    X: Any,
+    y: Any,
+    n_folds: int = 10,
+    n_repeats: int = 1,
+    seed: int = 0,
+    method: Any = "lda",
+    priors: Priors = "proportional",
+    components: Components = None,
+    **options: Any,
 ) -> Validation:
     """Run stratified k-fold cross-validation. One seed gives every method the same folds.
 
-    The other arguments are those of `fit`: method, priors, components and so on.
+    The other arguments are those of `fit`.
     """
-    procedure = Procedure.of(X, y, *rule, **options)
+    procedure = Procedure.of(X, y, method, priors, components, **options)
     folds = plans.Folds(procedure.sample, n_folds, n_repeats, seed)
     return validate(procedure, [procedure.method], folds)[0]
 

@@ -1,4 +1,4 @@
-"""Would another rule do better? Other methods, a paired test, advice, and fewer predictors."""
+"""Would another rule do better? Other methods on the same folds, a paired test, and advice."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -12,12 +12,10 @@ from analysis.errors import Undefined
 from analysis.models.arrays import Array
 from analysis.models.methods import REGISTRY
 from analysis.models.methods.base import Method
-from analysis.models.methods.lda import LDA
 from analysis.models.model import Model
 from analysis.models.procedure import Procedure, by_shape, choose
 from analysis.models.steps import STEPS
 from analysis.models.steps.base import Pipeline
-from analysis.models.steps.selection import Selection
 from analysis.resampling import budget, plans
 from analysis.resampling.validation import Validation, validate
 from analysis.results.doubts import Estimate, against_guessing
@@ -45,16 +43,16 @@ class Comparison:
     """
 
     def __init__(
-        self, lead: Estimate, estimates: list[Estimate], model: Model, options: dict[str, Any]
+        self, headline: Estimate, estimates: list[Estimate], model: Model, options: dict[str, Any]
     ) -> None:
-        """The units of `lead` are held out. A claim must hold under the other `estimates` too."""
-        self.procedure = procedure = lead.procedure
-        self.unit, self.model, self.options = lead.unit, model, options
+        """Hold out the headline's units. A claim must hold under the other `estimates` too."""
+        self.procedure = procedure = headline.procedure
+        self.unit, self.model, self.options = headline.unit, model, options
         self.methods, self.costs = _rivals(procedure, options["components"]), mistake_costs(model)
         self.skipped: dict[str, str] = {}
 
         folds = self._folds(procedure, procedure.work)
-        self.k_fold = lead.validation
+        self.k_fold = headline.validation
         if self.k_fold.scheme != folds.scheme:
             [self.k_fold] = validate(procedure, [procedure.method], folds, keep_odds=False)
 
@@ -73,7 +71,7 @@ class Comparison:
 
         self.verdicts = {name: self._verdict(each) for name, each in self.others.items()}
         for other in estimates:
-            if other is not lead and self.better:
+            if other is not headline and self.better:
                 self._confirm(other, slowest)
         self.next_step = self._advise()
 
@@ -129,7 +127,7 @@ class Comparison:
         """Withdraw each favourable verdict that fails when other units are held out.
 
         The rival must keep half of its gain there, and still beat guessing. With only a few units
-        its error alone is judged, since their interval is too wide to bear a verdict.
+        its error alone is judged, since their interval is too wide to test anything.
         """
         better = {name: each for name, each in self.verdicts.items() if each.endswith("better")}
         methods = [other.procedure.method, *(self.methods[name] for name in better)]
@@ -145,10 +143,11 @@ class Comparison:
                     self.verdicts[name] = better[name]
 
     def _advise(self) -> NextStep | None:
-        """Advise `best`, whose error includes the choice, unless it would lose the gain.
+        """Advise `best`, whose error includes the choice.
 
-        Naming the winning rival instead would let these same folds pick it and praise it. That is
-        done only for a rival that `best` does not try.
+        Naming the winning rival would let these same folds pick it and praise it. If `best` loses
+        over half of the gain, an unproven rival gets no advice, and a proven one is named only if
+        `best` does not try it.
         """
         if not self.better or self.options["method"] == "best":
             return None
@@ -196,32 +195,3 @@ def paired_margin(gains: Array, costs: Array, clusters: pd.Series | None, level:
         totals = np.bincount(pd.factorize(clusters)[0], gains)
         variance, units = max(variance, totals @ totals), len(totals)
     return float(special.stdtrit(units - 1, 1 - level) * np.sqrt(variance) / len(gains))
-
-
-def curve_method(model: Model, options: dict[str, Any]) -> Method:
-    """Return the method of the curve. With so few predictors, `auto` means plain LDA."""
-    return LDA() if options["method"] == "auto" else model.last_method
-
-
-def error_curve(
-    lead: Estimate, model: Model, options: dict[str, Any]
-) -> tuple[pd.DataFrame | None, str | None]:
-    """Return what `select` gives with each count, on the scale of the fit, and by which scheme."""
-    sample = replace(lead.procedure.sample, x=model.sample.x, names=model.sample.names)
-    steps = Selection.variants("best", sample)
-    if len(steps) < 2:
-        return None, None
-    pipelines = [Pipeline(step, curve_method(model, options)) for step in steps]
-    shared_searches = sum(step.work(*sample.dimensions)[0] for step in steps[:-1])
-    work = sum(each.work(*sample.dimensions) for each in pipelines) - shared_searches
-    n_folds = min(options["n_folds"], sample.units.count)
-    choices = [plans.LeaveOut(sample), plans.Folds(sample, n_folds, 1, options["seed"])]
-    plan = next((each for each in choices if len(each) * work <= budget.CURVE), None)
-    if plan is None:
-        raise Undefined(budget.TOO_SLOW)
-    found = validate(replace(lead.procedure, sample=sample), pipelines, plan, keep_odds=False)
-    counts = pd.Index([step.count for step in steps], name="predictors")
-    rows = [[each.error, *each.interval] for each in found]
-    curve = pd.DataFrame(rows, counts, ["error", "low", "high"])
-    curve["entered"] = steps[-1].fit_whole(sample).moves.predictor
-    return curve.dropna(), plan.scheme.replace("cluster", lead.unit.noun)

@@ -111,9 +111,9 @@ def share_lost(before: Validation, after: Validation, model: Model) -> float:
 
 
 def survives(quoted: Validation, doubt: Estimate, model: Model) -> bool:
-    """Say whether the claim to beat guessing holds under a doubt that does not lead.
+    """Say whether the rule still beats guessing under a way of holding out that is not quoted.
 
-    The interval from a few sets bears no verdict, so the claim is then made for those sets alone.
+    A few sets always pass. Their interval is too wide to judge, so the claim is for them alone.
     """
     if doubt.unit.are_few and doubt.unit.source != "runs":
         return True
@@ -121,15 +121,17 @@ def survives(quoted: Validation, doubt: Estimate, model: Model) -> bool:
     return is_slight or against_guessing(doubt.validation, model).won
 
 
-def rests_on(data: Data, lead: Estimate, model: Model, options: dict[str, Any]) -> Reliance | None:
+def rests_on(
+    data: Data, headline: Estimate, model: Model, options: dict[str, Any]
+) -> Reliance | None:
     """Refit without the strongest column, and return it if half of the advantage goes with it.
 
     Only a rule that halves the error of guessing is tried. A weaker one often leans on its best
     predictor, and is no sign that the group has leaked into a column.
     """
-    contest = against_guessing(lead.validation, model)
+    contest = against_guessing(headline.validation, model)
     n_others = data.feature_columns.nunique() - 1
-    affordable = options["n_folds"] * lead.procedure.work <= budget.RIVAL
+    affordable = options["n_folds"] * headline.procedure.work <= budget.RIVAL
     if contest.error > contest.guessing / 2 or not n_others or not affordable:
         return None
     strongest = strengths(data).nlargest(2)
@@ -138,15 +140,15 @@ def rests_on(data: Data, lead: Estimate, model: Model, options: dict[str, Any]) 
     column = strongest.index[0]
     others = data.features.loc[:, data.feature_columns != column]
     chosen = {name: options[name] for name in FITTING}
-    for size in ("components", "screen", "select"):
+    for size in ("components", "screen", "select"):  # only selection takes a text column whole
         if is_count(chosen[size]):
-            chosen[size] = min(chosen[size], n_others)
+            chosen[size] = min(chosen[size], n_others if size == "select" else others.shape[1])
     try:
-        procedure = Procedure.of(others, data.groups, clusters=lead.unit.codes, **chosen)
+        procedure = Procedure.of(others, data.groups, clusters=headline.unit.codes, **chosen)
         without = quote(procedure, options["n_folds"], options["seed"]).quoted
     except (InputError, Undefined):  # the other columns do not admit the method
         return None
-    is_serious = share_lost(lead.validation, without, model) >= SERIOUS_LOSS
+    is_serious = share_lost(headline.validation, without, model) >= SERIOUS_LOSS
     return Reliance(column, without.error, without) if is_serious else None
 
 

@@ -1,4 +1,4 @@
-"""What results.json holds of an analysis. docs/results.md describes each key."""
+"""What results.json holds of an analysis. docs/reference.md describes each key."""
 
 from typing import Any
 

@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.errors import InputError, Undefined
+from analysis.models.arguments import is_count
 from analysis.models.model import Model
 from analysis.models.procedure import FITTING, Procedure
 from analysis.parameters import ANALYSING, DEFAULTS
@@ -17,7 +18,8 @@ from analysis.resampling import budget, plans, roc
 from analysis.resampling.bootstrap import Bootstrap
 from analysis.resampling.validation import Validation
 from analysis.results import doubts
-from analysis.results.comparison import Comparison, error_curve
+from analysis.results.comparison import Comparison
+from analysis.results.curve import error_curve
 from analysis.results.new_cases import TestSet, classify, score_test_set
 
 THREADED = 300  # rows and predictors; on smaller matrices, more threads gain nothing
@@ -37,8 +39,12 @@ def analyse(data: Data, **options: Any) -> "Result":
         )
     if unknown := options.keys() - ANALYSING:
         raise TypeError(f"analyse() got an unexpected keyword argument {unknown.pop()!r}")
+    options = DEFAULTS.pick(ANALYSING) | options
+    for name in ("n_resamples", "n_folds", "n_repeats"):
+        if not (is_count(options[name]) or options[name] == getattr(DEFAULTS, name)):
+            raise InputError(f"{name} must be a whole number from 1; it is {options[name]!r}.")
     with threadpool_limits(1 if min(data.features.shape) < THREADED else None):
-        return Result(data, DEFAULTS.pick(ANALYSING) | options)
+        return Result(data, options)
 
 
 class Result:
@@ -69,17 +75,18 @@ class Result:
         chosen = {name: options[name] for name in FITTING}
         procedure = Procedure.of(data.features, data.groups, clusters=data.clusters, **chosen)
         self.model = Model.of(procedure)
+        headline = self._choose_headline(procedure)
         data.cases.require(self.model.needs)
-        if (lead := self._test_doubts(procedure)) is None:
+        if headline is None:
             return
 
-        procedure, self.quoted = lead.procedure, lead.validation
-        self.rests_on = doubts.rests_on(data, lead, self.model, options)
-        self.rivals = Comparison(lead, self.estimates, self.model, options)
+        procedure, self.quoted = headline.procedure, headline.validation
+        self.rests_on = doubts.rests_on(data, headline, self.model, options)
+        self.rivals = Comparison(headline, self.estimates, self.model, options)
         self.k_fold, self.comparison = self.rivals.k_fold, self.rivals.validations
         self.skipped |= self.rivals.skipped
-        if lead.reason:
-            self.skipped["leave-one-out"] = lead.reason
+        if headline.reason:
+            self.skipped["leave-one-out"] = headline.reason
         count = options["n_resamples"]
         if count := budget.n_resamples(procedure.work) if count == "auto" else count:
             draws = plans.Draws(procedure.sample, count, options["stratified"], options["seed"])
@@ -87,29 +94,32 @@ class Result:
         else:
             self.skipped["bootstrap"] = budget.TOO_SLOW
         try:
-            self.curve, self.curve_scheme = error_curve(lead, self.model, options)
+            self.curve, self.curve_scheme = error_curve(headline, self.model, options)
         except Undefined as cause:
             self.skipped["curve"] = str(cause)
 
-    def _test_doubts(self, procedure: Procedure) -> doubts.Estimate | None:
-        """Validate with each kind of unit held out, and adopt and return the one that leads."""
+    def _choose_headline(self, procedure: Procedure) -> doubts.Estimate | None:
+        """Validate by rows, clusters, sets and runs, and return the estimate to quote.
+
+        If that holds out sets or runs, the model is refitted with them as its clusters.
+        """
         units = {"row": Unit("row", "rows", np.arange(len(self.data.groups)))} | self.data.units
         tried = {role: doubts.hold_out(procedure, units[role], self.options) for role in units}
         found = {role: estimate for role, estimate in tried.items() if estimate}
         first = "cluster" if "cluster" in units else "row"
         self.estimates = [found[role] for role in (first, "set", "run") if role in found]
-        self.unit, lead = units[first], found.get(first)
+        self.unit, headline = units[first], found.get(first)
         for doubt in self.estimates[1:]:
             lost = doubts.share_lost(found[first].validation, doubt.validation, self.model)
             if lost >= doubts.SERIOUS_LOSS:
-                self.unit, lead = doubt.unit, doubt
+                self.unit, headline = doubt.unit, doubt
                 self.model = Model.of(doubt.procedure)  # shrinkage and choices go by the units
                 break
         figures = {role: estimate.validation for role, estimate in found.items()}
         self.by_row = None if self.unit.are_rows else figures["row"]
         self.by_sets, self.by_runs = figures.get("set"), figures.get("run")
         self.leave_one_out = found["row"].leave_one_out
-        return lead
+        return headline
 
     @property
     def question(self) -> str:
@@ -124,7 +134,7 @@ class Result:
     def beats_guessing(self) -> bool:
         """Whether the rule clearly beats guessing, however the rows are held out.
 
-        If a few sets lead, nothing is claimed, because their interval bears no verdict.
+        If the headline holds out a few sets, nothing is claimed: their interval is too wide.
         """
         if self.quoted is None or self.unit.are_few:
             return False

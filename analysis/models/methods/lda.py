@@ -38,8 +38,9 @@ class LDA(Linear):
         inverse = invert(moments).apply(np.eye(p)[None])[0] / sample.freedom
         distances, remaining = _updated_distances(sample, moments.means[0], inverse)
         trusted = remaining > margin
+        # A wide margin means an eigenvalue near the cut-off, and then only a refit is exact.
         if margin < 0.5 and not trusted.all():
-            rows, their_distances = _sole_holders(moments, inverse)
+            rows, their_distances = _rows_with_unique_column(moments, inverse)
             distances[:, rows], trusted[rows] = their_distances, True
         distances *= -max(sample.freedom - 1, 1) / 2
         return distances + np.log(sample.priors)[:, None], np.flatnonzero(~trusted)
@@ -75,7 +76,7 @@ def _safe_margin(moments: Moments) -> float:
     return max(np.minimum(ratios, 1 / ratios).max(), CANCELLATION)
 
 
-def _sole_holders(moments: Moments, inverse: Array) -> tuple[Array, Array]:
+def _rows_with_unique_column(moments: Moments, inverse: Array) -> tuple[Array, Array]:
     """Return the m rows that alone make a column vary, and their squared distances (K, m).
 
     For such a row, as with a text value used once, 1 - a h is 0. The refitted rule ignores its

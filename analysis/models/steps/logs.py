@@ -1,7 +1,8 @@
 """The step `transform=log`: natural logs of the measurements that are never negative.
 
 A zero is taken to lie below the least that can be measured. It counts as half of the column's
-smallest positive value, and so does a new case's value that is zero or negative.
+smallest positive value, and so does a held-out value of zero or less. A new case gets no class if
+its value is negative, or is zero in a column that had no zeros.
 """
 
 from collections.abc import Iterator, Sequence

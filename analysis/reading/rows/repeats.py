@@ -11,6 +11,7 @@ from analysis.reading.rows.units import Unit
 
 LEAST_COPIED = 0.02  # of the rows; fewer copies cannot move an error rate by much
 COPIES_LEVEL = 0.001  # the chance that ties are taken for copies
+TIES_PER_NEAR_MISS = 1.5  # the most ties that chance is expected to make for each near miss
 FEWEST_PASTED = 12  # distinct rows; the counts of fewer may share a factor by chance
 SPARE_COLUMNS = 5  # rows are copies if they agree in this many times the columns needed to differ
 
@@ -37,7 +38,8 @@ def find_repeats(columns: list[Column], rows: np.ndarray) -> Unit | None:
     repeated = np.count_nonzero(sizes > 1)
     pasted_twice = len(sizes) >= FEWEST_PASTED and np.gcd.reduce(sizes) > 1
     agree_widely = repeated > 1 and len(columns) >= SPARE_COLUMNS * max(len(needed), 2)
-    beyond_chance = pdtrc(repeated - 1, 1.5 * (_near_misses(needed) + 0.5)) < COPIES_LEVEL
+    expected = TIES_PER_NEAR_MISS * (_near_misses(needed) + 0.5)  # the half keeps it above zero
+    beyond_chance = pdtrc(repeated - 1, expected) < COPIES_LEVEL
     are_copies = pasted_twice or agree_widely or beyond_chance
     return Unit("repeated rows", "repeats", patterns) if are_copies else None
 

@@ -17,6 +17,8 @@ LEAST_SERIAL_CORRELATION = 0.05  # less cannot move an error rate by much
 FEWEST_RUNS, MOST_RUNS = 4, 20
 MOST_KEYS = 100  # columns that are tried as the keys by which the table is sorted
 SORTED_SHARE = 0.7  # of a key's steps go one way; a second key falls wherever the first changes
+# The trend that sorting leaves is removed by a polynomial in the first few keys.
+MOST_TREND_KEYS, HIGHEST_DEGREE, ROWS_PER_DEGREE, ROWS_PER_TERM = 4, 5, 100, 3
 
 
 def find_runs(
@@ -38,13 +40,14 @@ def find_runs(
     scores = correlation.components(free, rows[seen], blocks)
     # The position in a block stands in for a key that is not in the table.
     position = pd.Series(seen).groupby(blocks).rank(pct=True)
-    sorted_by = np.column_stack([position, *(key[rows[seen]] for key in keys.values())])[:, :4]
-    terms = np.nan_to_num(correlation.normal_scores(sorted_by))
-    trend = np.hstack([terms**power for power in range(1, 2 + min(len(seen) // 100, 4))])
+    sorted_by = np.column_stack([position, *(key[rows[seen]] for key in keys.values())])
+    terms = np.nan_to_num(correlation.normal_scores(sorted_by[:, :MOST_TREND_KEYS]))
+    degree = min(1 + len(seen) // ROWS_PER_DEGREE, HIGHEST_DEGREE)
+    trend = np.hstack([terms**power for power in range(1, degree + 1)])
     trend -= correlation.set_means(trend, blocks)[blocks]
     scores -= trend @ np.linalg.lstsq(trend, scores)[0]
     n_terms = blocks.max() + 1 + trend.shape[1]
-    if scores.size == 0 or n_terms > len(seen) / 3:
+    if scores.size == 0 or len(seen) < ROWS_PER_TERM * n_terms:
         return None
     # Each term that is taken out lowers the correlation of independent neighbours by 1 / n.
     serial = _autocorrelations(scores, parts[seen], 1) + n_terms / len(seen)

@@ -11,7 +11,8 @@ from analysis.reading.columns.identifiers import MANY_SETS
 UNMARKED = {"rows": "row", "runs": "run", "repeats": "case"}  # the words, where no column gives one
 ID_WORD = re.compile(r"\w*id|subj|(id)?(no|nr|num|number|code)|name")  # says nothing of a unit
 SINGULAR = re.compile(r"(?!id)(?=.*[aeiouy])[a-z]{2,}([a-rt-z]|ss)")
-IRREGULAR = {"mouse": "mice", "child": "children", "calf": "calves", "fish": "fish", "man": "men"}
+IRREGULAR = {"mouse": "mice", "child": "children", "calf": "calves", "man": "men", "woman": "women"}
+IRREGULAR |= {noun: noun for noun in ("fish", "sheep", "deer")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Unit:
 
     @property
     def are_few(self) -> bool:
-        """Whether there are too few sets for their interval to bear a verdict."""
+        """Whether there are too few sets for their interval to test anything."""
         return not self.are_rows and self.count < MANY_SETS
 
     @property

@@ -82,15 +82,15 @@ def headline(result: Result) -> None:
 
 
 def _beside(result: Result, quoted: Validation, other: doubts.Estimate) -> str:
-    """Give a figure that does not lead, as the answer to its own question."""
-    unit, lead, error = other.unit, result.unit, percent(other.validation.error)
-    if other is result.estimates[0]:  # a doubt has taken the lead from it
-        same = "subjects or batches" if lead.source == "runs" else lead.plural
+    """Give a figure other than the headline, as the answer to its own question."""
+    unit, held, error = other.unit, result.unit, percent(other.validation.error)
+    if other is result.estimates[0]:  # sets or runs have replaced it as the headline
+        same = "subjects or batches" if held.source == "runs" else held.plural
         return f"Leaving out single {unit.plural} gives {error}, true only of these {same}."
     if unit.source != "runs":
         rough = f", a rough figure from only {unit.counted}" if unit.are_few else ""
         return f"{capitalised(unit.question)} the error is {error}{rough}."
-    if other.validation.error > quoted.interval[1] or (lead.are_rows and not result.beats_guessing):
+    if other.validation.error > quoted.interval[1] or (held.are_rows and not result.beats_guessing):
         return f"Neighbouring rows are alike, and holding out runs of them gives {error}."
     return ""  # runs that change nothing are left to the section
 

@@ -9,7 +9,7 @@ from analysis.models import statistics
 from analysis.models.statistics.within import dependent_columns, separators
 from analysis.models.steps.base import Subset, with_step
 from analysis.reading.text import is_numeral
-from analysis.results.comparison import curve_method
+from analysis.results.curve import curve_method
 from analysis.results.result import Result
 from analysis.results.sections.phrases import by_number, curve_scheme, why_untested
 
