@@ -75,7 +75,7 @@ class Data:
         return self.cases.features
 
     def __repr__(self) -> str:
-        n_rows, n_predictors = self.features.shape
+        n_rows, n_predictors = len(self.features), self.feature_columns.nunique()
         unknown = f", {counted(len(self.unknown), 'unknown case')}" if len(self.unknown) else ""
         summary = (
             f"{self.name}: {counted(n_rows, 'row')}, {counted(n_predictors, 'predictor')}, "

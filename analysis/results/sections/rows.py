@@ -128,7 +128,7 @@ def _what_is_unused(data: Data) -> Iterator[str]:
     if leaks.any():
         yield f"{names(reasons.index[leaks])} would give the group away if used."
     if not leaks.all():
-        yield f"The rule does not use {names(reasons.index[~leaks])} (table 1)."
+        yield f"The rule leaves out {names(reasons.index[~leaks])} (table 1)."
     if len(people := reasons.index[reasons == PEOPLE]):
         yield f"The labels in {names(people)} were taken for people's names."
 
