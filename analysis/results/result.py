@@ -22,7 +22,7 @@ from analysis.results.comparison import Comparison
 from analysis.results.curve import error_curve
 from analysis.results.new_cases import TestSet, classify, score_test_set
 
-THREADED = 300  # rows and predictors; on smaller matrices, more threads gain nothing
+THREADED = 1000  # rows and predictors; on smaller matrices, more threads mostly cost time
 
 
 def analyse(data: Data, **options: Any) -> "Result":

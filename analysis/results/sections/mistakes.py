@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.display import output, tables
+from analysis.models.arrays import BLOCK_CELLS, chunks
 from analysis.models.decision import posteriors
 from analysis.results.result import Result
 
@@ -27,10 +28,12 @@ def show(result: Result) -> None:
     called = result.model.sizes.index.get_indexer(quoted.predicted)
     shortfalls = odds[wrong, actual[wrong]] - odds[wrong, called[wrong]]
     worst = wrong[np.argsort(shortfalls.round(9), kind="stable")]
+    blocks = (worst[part] for part in chunks(len(worst), BLOCK_CELLS // odds.shape[1]))
+    chances = [posteriors(odds[rows].T)[range(len(rows)), called[rows]] for rows in blocks]
     cases = {
         "actual": data.groups.iloc[worst].astype(str).to_numpy(),
         "predicted": quoted.predicted.iloc[worst].astype(str).to_numpy(),
-        "posterior": posteriors(odds[worst].T)[range(len(worst)), called[worst]],
+        "posterior": np.concatenate(chances),
     }
     whole, which = pd.DataFrame(cases, data.row_labels[worst]), "Every row that is"
     if len(wrong) > WORST_LISTED:
