@@ -83,5 +83,5 @@ class Selection(Step):
         moves = min(self.count or max(len(self.terms) // 4, 10), len(self.terms), n)
         columns = int(np.sort(self.terms.widths)[-moves:].sum())
         text_blocks = float((self.terms.widths**3).sum())
-        each_move = 60 * p * (columns + groups + 10) + 40 * n + text_blocks
+        each_move = p * (60 * (columns + groups + 10) + moves**2) + 40 * n + text_blocks
         return (moves + 3) * each_move + (columns + 3) * n * p, columns
