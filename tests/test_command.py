@@ -209,13 +209,13 @@ def test_progress_reaches_a_log_and_printed_lines_arrive_whole(capsys, monkeypat
     assert capsys.readouterr().out == "50 rows\nResults: bootstrap: 40%\nend\n"
 
 
-def test_progress_bars_leave_no_trace_in_a_notebook_or_a_log(capsys):
+def test_progress_bars_leave_no_trace_in_a_notebook_or_a_log(capsys, tmp_path):
     code = "from analysis import progress; progress.PATIENCE = -1"
     bars = "for total in (3, None): _ = list(progress.with_progress('abc', 'adding', total))"
     sources = [code, bars, f"print('a')\n{bars}\nprint('b')"]
     notebook = chapters.load(CHAPTERS[1])
     notebook.cells = [nbformat.v4.new_code_cell(source) for source in sources]
-    [executed] = kernels.run_all([kernels.Kernel("Results", notebook, {}, Path.cwd())])
+    [executed] = kernels.run_all([kernels.Kernel("Results", notebook, {}, tmp_path)])
     assert [[out.text for out in cell.outputs] for cell in executed.cells] == [[], [], ["a\nb\n"]]
     printed = capsys.readouterr().out
     assert "Results: adding:  33%\n" in printed and not re.search(r"[\r|\[]", printed)
