@@ -131,6 +131,11 @@ class Sample:
         """The degrees of freedom within the groups, n - K."""
         return len(self.codes) - len(self.sizes)
 
+    @cached_property
+    def measured(self) -> Array:
+        """Whether each column (p,) has more than two values, as no indicator has."""
+        return ((self.x > self.x.min(axis=0)) & (self.x < self.x.max(axis=0))).any(axis=0)
+
     @property
     def named(self) -> bool:
         """Whether the predictors came with names, as a DataFrame."""

@@ -130,7 +130,7 @@ class Result:
         noun = "case" if self.unit.are_rows else self.unit.noun
         return f"for a new {noun} from these {sets.counted}"
 
-    @property
+    @cached_property
     def beats_guessing(self) -> bool:
         """Whether the rule clearly beats guessing, however the rows are held out.
 

@@ -150,11 +150,9 @@ def tolerances(model: Model) -> pd.Series:
 
 def measurements(model: Model) -> Sample:
     """Return the predictors in use without those of only two values, which cannot be normal."""
-    x = model.in_use.x
-    two_valued = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
-    if two_valued.all():
+    if not model.in_use.measured.any():
         raise Undefined("every predictor takes only two values")
-    return model.in_use.on_columns(np.flatnonzero(~two_valued))
+    return model.in_use.on_columns(np.flatnonzero(model.in_use.measured))
 
 
 def _orthonormal(residuals: Array) -> Array:

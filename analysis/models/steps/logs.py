@@ -33,7 +33,7 @@ class Logs(Step):
     @classmethod
     def worth_trying(cls, sample: Sample) -> list[Step]:
         """Logs are tried if a measurement is skewed to the right. The groups play no part."""
-        x = sample.x[:, _measurements(sample) & (sample.x.min(axis=0) >= 0)]
+        x = sample.x[:, sample.measured & (sample.x.min(axis=0) >= 0)]
         x = (x - x.mean(axis=0)) / np.ptp(x, axis=0)
         squares = x**2
         skewness = (squares * x).mean(axis=0) / squares.mean(axis=0) ** 1.5
@@ -43,7 +43,7 @@ class Logs(Step):
     def fit_several(steps: Sequence[Any], sample: Sample, counts: Array) -> Iterator[Outcomes]:
         """Only a column with a value of 0 or less can come out differently in a resample."""
         whole = Logs().fit_whole(sample)
-        varying = np.flatnonzero(_measurements(sample) & (sample.x.min(axis=0) <= 0))
+        varying = np.flatnonzero(sample.measured & (sample.x.min(axis=0) <= 0))
         x = sample.x[:, varying]
         learnt = np.array([_zero_values(x[times > 0]) for times in counts])
         outcomes: Outcomes = []
@@ -54,15 +54,15 @@ class Logs(Step):
         return iter([outcomes] * len(steps))
 
     def fit_whole(self, sample: Sample) -> "FittedLogs":
-        measured = _measurements(sample)
-        zeros = _zero_values(sample.x) * measured
-        return FittedLogs(zeros, (sample.x == 0).any(axis=0), measured, sample.names)
+        """Logs would only rescale an indicator. The whole table says which columns are such."""
+        zeros = _zero_values(sample.x) * sample.measured
+        return FittedLogs(zeros, (sample.x == 0).any(axis=0), sample.measured, sample.names)
 
     def work(self, n: int, p: int, groups: int) -> tuple[float, int]:
         return 20 * n * p, p
 
     def influential_rows(self, sample: Sample) -> Array:
-        x = sample.x[:, _measurements(sample) & (sample.x.min(axis=0) <= 0)]
+        x = sample.x[:, sample.measured & (sample.x.min(axis=0) <= 0)]
         return np.union1d(x.argmin(axis=0), np.where(x > 0, x, np.inf).argmin(axis=0))
 
 
@@ -108,15 +108,6 @@ class FittedLogs(FittedStep):
                 "predictor's smallest positive value."
             )
         return f"{text}."
-
-
-def _measurements(sample: Sample) -> Array:
-    """Flag the columns of more than two values. Logs would only rescale an indicator.
-
-    That is a column's type, so the whole table decides it for every resample.
-    """
-    x = sample.x
-    return ((x > x.min(axis=0)) & (x < x.max(axis=0))).any(axis=0)
 
 
 def _zero_values(x: Array) -> Array:

@@ -101,11 +101,15 @@ def find_sets(
 
 def marks(column: Column, unit: Unit, rows: np.ndarray) -> bool:
     """Say whether a column tells no more than which set a row is in, and so is no predictor."""
-    if MEASURE_NAME.search(column.name) or not (column.levels or column.is_whole):
+    if _is_measurement(column):
         return False
     present = ~column.gaps[rows]
     codes, theirs = pd.factorize(column.values[rows][present])[0], unit.codes[present]
     return len(set(codes)) < len(codes) and is_nested(codes, theirs) and is_nested(theirs, codes)
+
+
+def _is_measurement(column: Column) -> bool:
+    return bool(MEASURE_NAME.search(column.name)) or not (column.levels or column.is_whole)
 
 
 def _codes(values: np.ndarray | pd.Series) -> np.ndarray:
@@ -120,7 +124,7 @@ def _divisions(column: Column, rows: np.ndarray) -> Iterator[Sets]:
     named = bool(identifiers.LABEL_NAME.fullmatch(column.name))
     if np.isnan(values).mean() > MOST_BLANK:
         return
-    if not named and (MEASURE_NAME.search(column.name) or not (levels or column.is_whole)):
+    if not named and _is_measurement(column):
         return
     are_ids = named or (bool(levels) and all(map(ID_FORM.fullmatch, levels[:100])))
     amounts = None if named or levels else values

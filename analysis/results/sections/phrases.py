@@ -48,10 +48,6 @@ def why_untested(result: Result) -> str | None:
     return f"the rows of one {result.unit.noun} are not independent"
 
 
-def curve_scheme(result: Result) -> str:
-    return str(result.curve_scheme).replace("cluster", result.unit.noun)
-
-
 def require_independence(result: Result) -> None:
     if reason := why_untested(result):
         raise Undefined(reason)

@@ -11,7 +11,7 @@ from analysis.models.steps.base import Subset, with_step
 from analysis.reading.text import is_numeral
 from analysis.results.curve import curve_method
 from analysis.results.result import Result
-from analysis.results.sections.phrases import by_number, curve_scheme, why_untested
+from analysis.results.sections.phrases import by_number, why_untested
 
 NAMED_STEPS = 12  # a curve with more steps has no room for their names
 MOST_SHARES = 15  # besides the chosen predictors, the table of shares lists this many
@@ -95,7 +95,7 @@ def _curve(result: Result) -> None:
         axes.locator_params(axis="x", integer=True)
     style.as_percent(axes.yaxis)
     axes.legend()
-    caption = f"""How many predictors are needed? The {curve_scheme(result)} error of {method} with
+    caption = f"""How many predictors are needed? The {result.curve_scheme} error of {method} with
     its 95% interval, selecting afresh in each fit. The lowest point is optimistic, since it is the
     best of several."""
     alt = "A curve of the error against the number of predictors selected, inside a band."
